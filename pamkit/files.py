@@ -1,0 +1,48 @@
+"""Writing files so that a failure or a kill never leaves half of one."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pamkit.errors import PamkitError
+
+PathLike = str | os.PathLike[str]
+
+
+def _draft_of(path: Path) -> Path:
+    """Create an empty file beside `path`, with its suffix so that writers know the format."""
+    if path.is_dir():
+        raise PamkitError(f"cannot write {path}: it is a folder")
+    if path.exists() and not path.is_file():
+        raise PamkitError(f"cannot write {path}: it is not an ordinary file")
+    if not path.parent.is_dir():
+        raise PamkitError(f"cannot write {path}: the folder {path.parent} does not exist")
+    draft = path.with_name(f".draft-{secrets.token_hex(4)}{path.suffix}")
+    try:
+        draft.touch(exist_ok=False)
+    except OSError as error:
+        raise PamkitError(f"cannot write {path}: {error.strerror}") from error
+    return draft
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise now if `path` could not be written later."""
+    _draft_of(Path(path).resolve()).unlink()
+
+
+@contextmanager
+def atomic(path: PathLike) -> Iterator[Path]:
+    """Yield a path to write to, which replaces `path` only if the block succeeds."""
+    target = Path(path).resolve()
+    draft = _draft_of(target)
+    try:
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
