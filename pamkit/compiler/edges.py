@@ -38,7 +38,7 @@ class Edges:
 def connect(spec: Spec, nodes: Nodes) -> Edges:
     """Return the edges of all the spec's connections."""
     connections = spec.all_connections
-    blocks = [np.empty((0, 2), dtype=np.int64)]
+    blocks: list[Ints] = [np.empty((0, 2), dtype=np.int64)]
     total = 0
     for index, connection in enumerate(connections):
         blocks.append(_Expansion(connection, index, nodes, total).run())
@@ -83,7 +83,7 @@ class _Expansion:
         if outside.any():
             position, end = np.argwhere(outside)[0].tolist()
             raise self._no_such_node(position, end, int(pairs[position, end]))
-        return pairs + np.array([span.start for span in self.spans])
+        return np.asarray(pairs + np.array([span.start for span in self.spans]))
 
     def _check_count(self, count: int) -> None:
         limits.check_limit(self.earlier + count, limits.EDGES, "edges", self.path)
@@ -94,7 +94,7 @@ class _Expansion:
             return made.astype(np.int64)
         if not isinstance(made, Iterable):
             raise ValueError(f"it must return (parent, child) pairs, not {shown(made)}.")
-        batches = [np.empty((0, 2), dtype=np.int64)]
+        batches: list[Ints] = [np.empty((0, 2), dtype=np.int64)]
         remaining, count = iter(made), 0
         while batch := list(islice(remaining, _BATCH)):
             self._check_count(count + len(batch))

@@ -55,7 +55,7 @@ def expand(
 
 def preview(spec: Spec) -> Dag | None:
     """Expand a spec without a corpus, unless a pattern needs the labels to say what it joins."""
-    unknown = {level.name for level in spec.levels if level.observed and not level.nodes}
+    unknown = {level.name for level in spec.levels if level.needs_labels}
     for connection in spec.all_connections:
         if connection.pattern.type != "full" and unknown & {connection.parent, connection.child}:
             return None

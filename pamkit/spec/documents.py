@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from pamkit.errors import SpecError
 from pamkit.spec import limits
@@ -30,6 +32,7 @@ _SCALARS: dict[str, Callable[[str], Any]] = {
 }
 _SCALAR_KINDS = re.compile("|".join(f"({pattern})" for pattern in _SCALARS))
 _SCALAR_READERS = list(_SCALARS.values())
+_PLAIN = re.compile(r"\w[\w ./-]*")  # text that is written without quotes
 
 
 def is_json(path: Path) -> bool:
@@ -80,10 +83,8 @@ def line_of(content: bytes, path: KeyPath) -> int:
     The file is parsed again, so that a spec without mistakes need not keep its lines.
     """
     builder = _Builder("")
-    try:
+    with suppress(SpecError):  # rare JSON that YAML refuses: use the lines that were reached
         builder.build(content)
-    except SpecError:
-        pass  # rare JSON that YAML refuses: use the lines that were reached
     while path and path not in builder.lines:
         path = path[:-1]
     return builder.lines.get(path, 1)
@@ -107,6 +108,8 @@ def _styled(value: Any, fold: bool = True) -> Any:
     elif isinstance(value, list):
         styled = CommentedSeq([_styled(item) for item in value])
         fold = fold and not any(isinstance(item, dict) for item in value)
+    elif isinstance(value, str) and not (_PLAIN.fullmatch(value) and _scalar(value) == value):
+        return DoubleQuotedScalarString(value)
     else:
         return value
     if fold and len(str(value)) <= 110:

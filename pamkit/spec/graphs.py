@@ -16,7 +16,7 @@ def graph_to_dict(graph: "nx.DiGraph[Any]", exits: int) -> dict[str, Any]:
     generations = _generations(graph)
     common_root = len(generations[0]) > 1
     levels: list[dict[str, Any]] = [{"name": "root", "size": 1}] if common_root else []
-    depth = {}
+    depth: dict[Any, int] = {}
     for members in generations:
         depth |= dict.fromkeys(members, len(levels))
         name = f"level{len(levels)}" if levels else "root"
@@ -25,8 +25,9 @@ def graph_to_dict(graph: "nx.DiGraph[Any]", exits: int) -> dict[str, Any]:
         level["exits"] = exits
 
     groups: dict[tuple[int, int, Any], list[list[str]]] = defaultdict(list)
-    for parent, child, alpha in graph.edges(data="alpha"):
-        groups[depth[parent], depth[child], alpha].append([str(parent), str(child)])
+    for parent, child, attributes in graph.edges(data=True):
+        group = depth[parent], depth[child], attributes.get("alpha")
+        groups[group].append([str(parent), str(child)])
     connections: list[dict[str, Any]] = [{"from": "root", "to": "level1"}] if common_root else []
     for (upper, lower, alpha), edges in sorted(groups.items(), key=lambda group: group[0][:2]):
         connection = {"from": levels[upper]["name"], "to": levels[lower]["name"], "alpha": alpha}

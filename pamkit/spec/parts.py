@@ -135,6 +135,11 @@ class Level(NodeKeys):
         None, max_length=limits.NODES, description="In place of size: its nodes, by name."
     )
 
+    @property
+    def needs_labels(self) -> bool:
+        """Whether only a corpus can say which nodes it has."""
+        return self.observed and not self.nodes
+
 
 class Connection(Options):
     """Edges from the nodes of one level to those of another."""

@@ -4,7 +4,7 @@ import operator
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field, PlainValidator, WithJsonSchema
+from pydantic import BeforeValidator, Field
 
 from pamkit.arrays import Ints
 from pamkit.hooks import Options, Pattern, hookimpl
@@ -25,17 +25,9 @@ def as_edge(pair: Any) -> Edge:
     return parent, child
 
 
-_EDGE_SCHEMA = {
-    "type": "array",
-    "items": {"type": ["integer", "string"]},
-    "minItems": 2,
-    "maxItems": 2,
-}
-
-
 class ExplicitOptions(Options):
-    edges: tuple[Annotated[Edge, PlainValidator(as_edge), WithJsonSchema(_EDGE_SCHEMA)], ...] = (
-        Field(max_length=limits.EDGES, description="[parent, child] pairs, by index or by name.")
+    edges: tuple[Annotated[Edge, BeforeValidator(as_edge)], ...] = Field(
+        max_length=limits.EDGES, description="[parent, child] pairs, by index or by name."
     )
 
 

@@ -125,14 +125,15 @@ def build(data: Any, origin: Origin) -> Spec:
     """Validate a document, and find every mistake that can be known without a corpus."""
     from pamkit.compiler.expand import preview  # the compiler imports this module
 
+    if isinstance(data, Mapping):  # editors find a JSON file's schema under "$schema"
+        data = {key: value for key, value in data.items() if key != "$schema"}
     if names_preset(data):
         data, origin = _run_preset(data, origin)
     with origin.locating():
         if not isinstance(data, Mapping):
             found = "nothing" if data is None else shown(data)
             raise SpecKeyError((), f'a spec begins with "levels:" or "preset:", but found {found}.')
-        # Editors find a JSON file's schema under this key.
-        spec = validate(Spec, {key: value for key, value in data.items() if key != "$schema"})
+        spec = validate(Spec, data)
         spec._origin = origin
         check_rules(spec)
         check_processes(spec)
@@ -143,13 +144,13 @@ def build(data: Any, origin: Origin) -> Spec:
 def _run_preset(data: Mapping[str, Any], origin: Origin) -> tuple[Any, Origin]:
     with origin.locating():
         for key in data:
-            if key not in ("preset", "options", "$schema") and "preset" in data:
+            if key not in ("preset", "options") and "preset" in data:
                 raise SpecKeyError(
                     (str(key),),
                     f'{shown(key)} cannot stand beside "preset". Put options under "options", or '
                     "start a spec of your own from `pamkit show`.",
                 )
-        document = validate(PresetDocument, {k: v for k, v in data.items() if k != "$schema"})
+        document = validate(PresetDocument, data)
         try:
             offer = registry.find(Preset, document.preset)
         except PamkitError as error:

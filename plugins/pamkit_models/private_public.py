@@ -6,17 +6,17 @@ from typing import Any
 
 from pydantic import Field
 
-from pamkit.hooks import Options, Pattern, Preset, Size, hookimpl
+from pamkit.hooks import Count, Options, Pattern, Preset, Size, hookimpl
 from pamkit_models.finite import ThreeLevels, stack
 
 
 class Private(Options):
-    private: Size = Field(1, description="Children that belong to each parent alone.")
+    private: Count = Field(1, description="Children that belong to each parent alone.")
 
 
 class PrivatePublicOptions(Private, ThreeLevels):
     sub_topics: Size | None = Field(  # type: ignore[assignment]
-        None, description="Nodes of the bottom level (as many public as private ones)."
+        None, description="Nodes of the bottom level (20, or twice the private ones if more)."
     )
 
 
@@ -35,7 +35,7 @@ def edges(parents: int, children: int, options: Private) -> Iterator[tuple[int, 
 def private_public(options: PrivatePublicOptions) -> dict[str, Any]:
     """As hpam2, but each super-topic has sub-topics of its own besides the shared ones."""
     owned = options.super_topics * options.private
-    sizes = {"super": options.super_topics, "sub": options.sub_topics or 2 * owned}
+    sizes = {"super": options.super_topics, "sub": options.sub_topics or max(20, 2 * owned)}
     if sizes["sub"] < owned:
         raise ValueError(f"set sub_topics to at least super_topics x private, which is {owned}.")
     pattern = {"type": "private_public", "private": options.private}
