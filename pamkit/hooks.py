@@ -32,7 +32,10 @@ Size = Annotated[int, Field(ge=1), BeforeValidator(_refuse_boolean)]
 Prior = Annotated[
     float, Field(ge=1e-12, le=1e12, allow_inf_nan=False), BeforeValidator(_refuse_boolean)
 ]
-Learn = tuple[Literal["alpha", "beta"], ...]
+Learn = Annotated[
+    tuple[Literal["alpha", "beta"], ...],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+]
 
 
 class Options(BaseModel):

@@ -70,7 +70,10 @@ def parse_json(content: bytes, name: str) -> Any:
     try:
         return json.loads(content, object_pairs_hook=unique, parse_int=_scalar)
     except json.JSONDecodeError as error:
-        raise SpecError(f"{name}:{error.lineno}: not valid JSON: {error.msg}.") from None
+        rest = error.doc[error.pos :].partition("\n")[0].strip()
+        found = shown(rest) if rest else "nothing more"
+        message = f"not valid JSON: {error.msg.removesuffix(' at')}; found {found}."
+        raise SpecError(f"{name}:{error.lineno}: {message}") from None
     except UnicodeDecodeError:
         raise SpecError(f"{name}: {_NOT_TEXT}") from None
     except RecursionError:
@@ -208,6 +211,8 @@ class _Builder:
         message = f"not valid YAML: {error.problem}"
         if "'\\t'" in message:
             message = "YAML does not allow a tab here. Use spaces"
+        elif "\xa0" in (getattr(error.problem_mark, "buffer", None) or ""):
+            message += ". The file has no-break spaces, which YAML does not count as spaces"
         elif error.context_mark and error.context_mark.line != error.problem_mark.line:
             message += f", {error.context} that starts on line {error.context_mark.line + 1}"
         return self._error(error.problem_mark, f"{message}.")

@@ -85,7 +85,7 @@ def _reword(error: ErrorDetails) -> tuple[KeyPath, str]:
     hint = ""
     if kind == "string_type":
         wanted = "must be text"
-        hint = " Put it in quotes." if isinstance(value, int | float | None) else ""
+        hint = " Put it in quotes." if isinstance(value, int | float) else ""
     elif kind == "literal_error":
         wanted = "must be " + context["expected"].replace("'", '"')
         hint = did_you_mean(shown(value).strip('"'), re.findall('"(.*?)"', wanted))
@@ -108,6 +108,6 @@ def _typing_hint(text: str) -> str:
     """Recognise what is left of `alpha: 0,1` or `{size:10}` once YAML has read it."""
     if re.fullmatch(r"[0-9][0-9,.]*", text):
         return " Write numbers without commas, as in 0.5 or 1000."
-    if re.match(r"\w+[:=]\S", text):
+    if re.match(r"\w+[:=][^ ]", text):
         return ' Write a key as in "size: 10", with a colon and a space.'
     return ""
