@@ -22,6 +22,11 @@ def fold(name: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
+def is_usual_for_text(name: object) -> bool:
+    """Recognise a name that people often give to their text column."""
+    return fold(name).removesuffix("s") in _TEXT_NAMES
+
+
 def is_missing(value: object) -> bool:
     """Recognise None and the missing values of dataframes; the text "NA" is not one."""
     if isinstance(value, str):
@@ -32,7 +37,8 @@ def is_missing(value: object) -> bool:
 def as_text(value: object) -> str:
     """Return a cell as it would be typed: nothing if it is missing, and 7 for 7.0."""
     if isinstance(value, str):
-        return str(value)
+        # JSON can hold half of an emoji, which could not be written out again.
+        return str(value) if value.isascii() else value.encode(errors="replace").decode()
     if is_missing(value):
         return ""
     if isinstance(value, float) and value.is_integer():
@@ -126,15 +132,16 @@ def _require(name: str, columns: Columns, request: Request) -> str:
 
 
 def _prose(cells: list[Any]) -> tuple[int, int]:
-    """Count a column's letters: in cells of three words or more, and in all cells."""
+    """Count a column's letters: in cells of three words or more, and in all unless they repeat."""
+    texts = [as_text(cell) for cell in cells if isinstance(cell, str) or is_list(cell)]
     in_phrases = in_all = 0
-    for cell in cells:
-        if isinstance(cell, str) or is_list(cell):
-            words = as_text(cell).split(maxsplit=2000)[:2000]
-            letters = sum(len(word) for word in words if not word.isascii() or word[0].isalpha())
-            in_all += letters
-            in_phrases += letters if len(words) > 2 else 0
-    return in_phrases, in_all
+    for text in texts:
+        words = text.split(maxsplit=2000)[:2000]
+        letters = sum(len(word) for word in words if not word.isascii() or word[0].isalpha())
+        in_all += letters
+        in_phrases += letters if len(words) > 2 else 0
+    filled = list(filter(None, texts))
+    return in_phrases, in_all if len(set(filled)) > len(filled) / 2 else 0
 
 
 def _obvious_text(columns: Columns, taken: set[str | None], request: Request) -> str:
@@ -148,7 +155,7 @@ def _obvious_text(columns: Columns, taken: set[str | None], request: Request) ->
     measure = 0 if any(in_phrases for in_phrases, _ in counts.values()) else 1
     most = max((count[measure] for count in counts.values()), default=0)
     rivals = [name for name in free if counts[name][measure] * 3 > most]
-    conventional = [name for name in rivals or free if fold(name).removesuffix("s") in _TEXT_NAMES]
+    conventional = [name for name in rivals or free if is_usual_for_text(name)]
     for candidates in rivals, conventional:
         if len(candidates) == 1:
             return candidates[0]
@@ -174,38 +181,36 @@ def _holds_word_lists(cells: list[Any]) -> bool:
     return sum(as_text(item).count(" ") for item in items) < len(items)
 
 
+def _describe(texts: tuple[str, ...], label: str | None, id_: str | None) -> str:
+    roles = [("text", texts), ("labels", label and [label]), ("ids", id_ and [id_])]
+    return "Read " + ", ".join(f"{role} from {quoted(names)}" for role, names in roles if names)
+
+
 def batches_of(table: Iterable[Columns], request: Request) -> Iterator[Batch]:
     """Yield a table's rows as documents. The first rows decide which column is the text."""
     texts: tuple[str, ...] = ()
+    label = id_ = None
     for columns in table:
-        rows = len(next(iter(columns.values()), []))
-        first = not texts
-        if first:
-            named = [
+        if not texts:
+            label, id_ = (
                 None if name is None else _require(name, columns, request)
                 for name in (request.label, request.id)
-            ]
-        label, id_ = named[0] or _find("label", columns), named[1] or _find("id", columns)
-        if first:
+            )
+        label, id_ = label or _find("label", columns), id_ or _find("id", columns)
+        if not texts:
             texts = _text_columns(columns, {label, id_}, request)
             word_lists = len(texts) == 1 and _holds_word_lists(columns[texts[0]])
-            if len(columns) > 1:
-                roles = {"text": texts, "labels": [label], "ids": [id_]}
-                used = [
-                    f"{role} from {quoted(filter(None, of))}"
-                    for role, of in roles.items()
-                    if any(of)
-                ]
-                request.notes.append(f"Read {', '.join(used)}")
+            if texts != ("text",) or len(columns) > 1:
+                request.notes.append(_describe(texts, label, id_))
 
-        parts = [columns.get(name, [None] * rows) for name in texts]
+        blank = [None] * max(map(len, columns.values()))
+        parts = [columns.get(name, blank) for name in texts]
         if word_lists:
             contents = [cell if is_list(cell) else as_text(cell).split() for cell in parts[0]]
         else:
             contents = [
                 "\n".join(filter(None, map(as_text, cells))) for cells in zip(*parts, strict=True)
             ]
-        blank = [None] * rows
         yield Batch(
             contents,
             word_lists,

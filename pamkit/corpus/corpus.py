@@ -14,7 +14,7 @@ import numpy as np
 from pamkit.arrays import Ints
 from pamkit.corpus import inputs, pruning
 from pamkit.corpus.columns import Batch, Request, as_label, as_text, batches_of
-from pamkit.corpus.details import Details
+from pamkit.corpus.details import Details, warn_of_similar_labels
 from pamkit.corpus.preprocessing import Preprocessing, TextOptions, check_names, choose
 from pamkit.corpus.reading import FileOptions, read_batches
 from pamkit.corpus.records import frame_table
@@ -171,6 +171,11 @@ class Corpus:
         """`ids`, `labels`, `metadata` and `excerpts` as one record."""
         return Details(self.ids, self.labels, self.metadata, self.excerpts)
 
+    @property
+    def is_pruned(self) -> bool:
+        """Whether `unpruned` has any tokens to put back."""
+        return self._remainder is not None and len(self._remainder.dropped.words) > 0
+
     def unpruned(self, documents: Ints) -> Tokens:
         """Return the given documents with their stop words and pruned words back in place."""
         if self._remainder is None:
@@ -184,9 +189,11 @@ class Corpus:
         had never been read: use it for the training part of a split.
         """
         try:
-            chosen = indices if isinstance(indices, slice) else np.asarray(list(indices))
-            everything = np.arange(len(self))
-            documents = everything[:0] if np.size(chosen) == 0 else everything[chosen]
+            if isinstance(indices, slice):
+                documents = np.arange(*indices.indices(len(self)))
+            else:
+                chosen = np.asarray(list(indices))
+                documents = np.arange(len(self))[chosen if chosen.size else slice(0)].ravel()
         except (IndexError, TypeError) as error:
             raise CorpusError(f"cannot select from {len(self):,} documents: {error}") from error
         details, tokens = self.details.take(documents.tolist()), self.unpruned(documents)
@@ -203,7 +210,7 @@ class Corpus:
         """Return the documents x vocabulary matrix of word counts."""
         from scipy import sparse
 
-        blocks = [sparse.csr_array((0, len(self.vocabulary)), dtype=np.int32)]
+        blocks: list[Any] = [sparse.csr_array((0, len(self.vocabulary)), dtype=np.int32)]
         for block in self.tokens.blocks():
             entries = (
                 np.ones(len(block.words), np.int32),
@@ -213,7 +220,7 @@ class Corpus:
             matrix = sparse.csr_array(entries, (len(block), len(self.vocabulary)), copy=True)
             matrix.sum_duplicates()
             blocks.append(matrix)
-        return sparse.vstack(blocks, format="csr")
+        return sparse.csr_array(sparse.vstack(blocks, format="csr"))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -293,4 +300,5 @@ def _build(
             raise request.error(". ".join([str(error).rstrip("."), *request.notes])) from None
     if details.labels is not None and not any(details.labels):
         details.labels = None
+    warn_of_similar_labels(details.labels or ())
     return Corpus(tokens, details, rules, replace(summary, notes=tuple(request.notes)), remainder)

@@ -1,16 +1,26 @@
 """What travels with the documents: ids, labels, other columns and excerpts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pamkit.corpus.columns import Batch, Columns
+from pamkit.corpus.columns import Batch, Columns, fold, quoted
+from pamkit.progress import notices
 
 EXCERPT_CHARACTERS = 400
 
 
 def _excerpt(text: str) -> str:
     return text if len(text) <= EXCERPT_CHARACTERS else f"{text[: EXCERPT_CHARACTERS - 1]}\u2026"
+
+
+def warn_of_similar_labels(labels: Iterable[str | None]) -> None:
+    """Labels stay as written, but two that differ only in case or a full stop are likely a slip."""
+    seen: dict[str, str] = {}
+    for label in filter(None, dict.fromkeys(labels)):
+        if (other := seen.setdefault(fold(label).rstrip("."), label)) != label:
+            notices.warning(f"The labels {quoted([other, label])} are counted as different.")
+            return
 
 
 def _extended(known: list[Any] | None, before: int, more: list[Any] | None, rows: int) -> Any:

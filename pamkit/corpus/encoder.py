@@ -50,15 +50,15 @@ class Encoder:
     def _index_of(self, word: str) -> int:
         """Look a word up as given, then as the model's rules would have spelled it."""
         rules = self.preprocessing
-        if word not in self._indices and rules.tokeniser == "unicode":
+        if word in self._indices:
+            return self._indices[word]
+        if rules.tokeniser == "unicode":
             if not (words := words_of(word, rules.lowercase)):
                 return _IGNORED
             word = words[0] if len(words) == 1 else word
-        elif word not in self._indices and rules.lowercase:
+        elif rules.lowercase:
             word = normalise(word, lowercase=True)
-        if word in self._indices:
-            return self._indices[word]
-        return _IGNORED if self._is_stop(word) else _UNKNOWN
+        return self._indices.get(word, _IGNORED if self._is_stop(word) else _UNKNOWN)
 
     def _split_like_vocabulary(self, text: str) -> Iterator[str]:
         """Split a text for a model of ready-made words, whose rules are not known."""
@@ -72,7 +72,7 @@ class Encoder:
     def encode(self, data: Any) -> Corpus:
         """Encode a `Corpus`, texts, word lists or a dataframe; `summary` has the unknown share."""
         if isinstance(data, Corpus):
-            if data.vocabulary is self.vocabulary and data.preprocessing is self.preprocessing:
+            if data.vocabulary is self.vocabulary and not data.is_pruned:
                 return data
             self._check_rules(data)
             return self._corpus(self._translated(data), data.details, data.summary.notes)
@@ -137,7 +137,9 @@ class Encoder:
             block = corpus.unpruned(np.arange(first, last))
             if table is None:
                 table = np.full(len(block.vocabulary), unseen, np.int32)
-            new = np.unique(block.words[table[block.words] == unseen])
+            present = np.zeros(len(table), bool)
+            present[block.words] = True
+            new = np.flatnonzero(present & (table == unseen))
             table[new] = [self._index_of(block.vocabulary[word]) for word in new.tolist()]
             yield Tokens(table[block.words], block.offsets, ())
 

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -38,11 +39,7 @@ def _documents(data: Any) -> Iterator[Any]:
         raise _wrong_shape("a table", " For a dataframe, use Corpus.from_frame(frame).")
     if not isinstance(data, Iterable):
         raise _wrong_shape(f"an object of type {type(data).__name__}")
-    return iter(
-        as_list(data)
-        if hasattr(data, "__len__") and hasattr(data, "shape") or hasattr(data, "to_pylist")
-        else data
-    )
+    return iter(as_list(data) if hasattr(data, "shape") or hasattr(data, "to_pylist") else data)
 
 
 def listed_batches(data: Any, word_lists: bool) -> Iterator[Batch]:
@@ -50,17 +47,12 @@ def listed_batches(data: Any, word_lists: bool) -> Iterator[Batch]:
     documents = _documents(data)
     while batch := list(islice(documents, BATCH_ROWS)):
         for document in batch:
-            if word_lists and not _is_word_list(document) and not is_missing(document):
+            fits = _is_word_list(document) if word_lists else isinstance(document, str | Real)
+            if not fits and not is_missing(document):
                 raise _wrong_shape(
-                    f"{document!r:.40} in place of a word list",
+                    f"{document!r:.40} in place of a {'word list' if word_lists else 'text'}",
                     " Corpus.from_tokens takes word lists, and Corpus.from_texts texts.",
                 )
-            if not word_lists and not isinstance(document, str | bytes | int | float | None):
-                if not is_missing(document):
-                    raise _wrong_shape(
-                        f"a {type(document).__name__} in place of a text",
-                        " Corpus.from_tokens takes word lists, and Corpus.from_texts texts.",
-                    )
         if word_lists:
             yield Batch([() if is_missing(words) else words for words in batch], word_lists=True)
         else:

@@ -22,6 +22,8 @@ def default_min_documents(documents: int) -> int:
 def stop_test(rules: Preprocessing) -> Callable[[str], bool]:
     """Return a test of whether a word is a stop word, in any letter case, or too short."""
     listed, min_length = frozenset(rules.stop_words), rules.min_length
+    if rules.lowercase:
+        return lambda word: word in listed or is_short(word, min_length)
     return lambda word: (
         word in listed or normalise(word, lowercase=True) in listed or is_short(word, min_length)
     )

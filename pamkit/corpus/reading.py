@@ -1,12 +1,11 @@
 """From a path to batches of documents, whatever the format."""
 
-import os
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypedDict
 
-from pamkit.corpus import grids, records
+from pamkit.corpus import delimited, grids, records, spreadsheets
 from pamkit.corpus.columns import Batch, Columns, Request, batches_of
 from pamkit.corpus.streams import STANDARD_INPUT, name_of, open_bytes, open_text, suffix_of
 from pamkit.corpus.summary import counted
@@ -57,7 +56,7 @@ def _guess_format(head: list[str], is_text_file: bool, request: Request) -> str:
         return "json"
     if request.texts or filled[0].casefold() in request.names:
         return "csv"
-    if separator := grids.find_separator(head, request):
+    if separator := delimited.find_separator(head, request):
         rows = [[cell.strip('" ') for cell in line.split(separator)] for line in filled]
         terse = [row for row in rows[:10] if all(len(cell.split()) <= 2 for cell in row)]
         if any(grids.names_columns(row, request) for row in terse):
@@ -92,7 +91,7 @@ def _folder(folder: Path, encoding: str | None, request: Request) -> Iterator[di
 
 def _table(path: Path, options: FileOptions, request: Request) -> Iterator[Columns]:
     encoding, header = options.get("encoding"), options.get("header")
-    if path != STANDARD_INPUT and os.path.isdir(path):  # noqa: PTH112 (never raises)
+    if path != STANDARD_INPUT and path.is_dir():
         yield from records.table_of_records(_folder(path, encoding, request), request)
         return
     asked = (options.get("format") or "").lower().removeprefix(".")
@@ -109,7 +108,7 @@ def _table(path: Path, options: FileOptions, request: Request) -> Iterator[Colum
             if kind == "parquet":
                 yield from records.parquet_table(stream, request)
             else:
-                rows = grids.spreadsheet_rows(stream, options.get("sheet"), request)
+                rows = spreadsheets.spreadsheet_rows(stream, options.get("sheet"), request)
                 yield from grids.table_of(rows, header, request)
         return
     with open_text(path, encoding) as lines:
@@ -117,7 +116,7 @@ def _table(path: Path, options: FileOptions, request: Request) -> Iterator[Colum
             head = list(islice(lines, grids.HEAD_ROWS))
             kind, lines = _guess_format(head, suffix in _TEXT_SUFFIXES, request), chain(head, lines)
         if kind == "csv":
-            rows = grids.delimited_rows(lines, options.get("separator"), request)
+            rows = delimited.delimited_rows(lines, options.get("separator"), request)
             yield from grids.table_of(rows, header, request)
         elif kind == "json":
             yield from records.table_of_records(records.json_records(lines, request), request)

@@ -114,7 +114,7 @@ def is_frame(data: object) -> bool:
 def as_list(column: Any) -> list[Any]:
     """Return a column's values as Python objects."""
     for method in "to_pylist", "to_list", "tolist":
-        if hasattr(column, method):
+        if hasattr(column, method) and getattr(column, "shape", None) != ():
             return list(getattr(column, method)())
     return list(column)
 

@@ -69,12 +69,14 @@ def _modules(package: str) -> Iterator[tuple[list[str], Path]]:
 def docstrings() -> list[tuple[str, str, str]]:
     """Return the id, label and prose of each public function, class and method that has enough."""
     found: dict[str, tuple[str, str, str]] = {}
+    uses: Counter[str] = Counter()
     for package in _PACKAGES:
         for module, path in _modules(package):
             label = f"{package}.{module[1].lstrip('_')}"
             for name, docstring in _DOCUMENTED.findall(path.read_text("utf-8", "replace")):
-                if (text := prose_of(docstring)).count(" ") >= _MIN_WORDS:
-                    found.setdefault(text, (".".join([*module, name]), label, text))
+                if (text := prose_of(docstring)).count(" ") >= _MIN_WORDS and text not in found:
+                    uses[id_ := ".".join([*module, name])] += 1
+                    found[text] = f"{id_}-{uses[id_]}" if uses[id_] > 1 else id_, label, text
     sizes = Counter(label for _, label, _ in found.values())
     if not (kept := [record for record in found.values() if sizes[record[1]] >= _MIN_PER_LABEL]):
         raise CorpusError("the sample needs the source files of NumPy, SciPy or NetworkX")

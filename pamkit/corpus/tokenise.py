@@ -1,5 +1,7 @@
 """Turning texts into words, and words into packed indices."""
 
+import html
+import re
 import string
 import struct
 import unicodedata
@@ -28,6 +30,15 @@ _TYPOGRAPHY = str.maketrans({"\u2019": "'", "\u02bc": "'", "\u00ad": None})
 UNSEGMENTED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{7}")
 """Matches a run that is too long to be one word, in a script written without spaces."""
 
+_TAG = re.compile(
+    r"</?(?:a|b|blockquote|body|br|code|div|em|font|h[1-6]|hr|html|i|img|li|ol|p|pre|span|strong"
+    r"|sub|sup|table|tbody|td|th|tr|u|ul)(?:\s[^<>=]{1,99}=[^<>]{0,999})?\s?/?>",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&#?\w{1,20};")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_LINK = re.compile(r"https?://[!-~]+")
+
 _WORD_BYTES = (string.ascii_letters + string.digits + "'").encode()
 _SPACED = bytes(byte if byte > 127 or byte in _WORD_BYTES else 32 for byte in range(256))
 _pack = struct.Struct("i").pack
@@ -42,11 +53,17 @@ def normalise(text: str, lowercase: bool) -> str:
     return text.replace("\u0130", "i").lower() if lowercase else text
 
 
+def without_markup(text: str) -> str:
+    """Take out common HTML tags, terminal colours and links, and decode HTML entities."""
+    for sign, markup in ("<", _TAG), ("\x1b", _COLOUR_CODE), ("://", _LINK):
+        if sign in text:
+            text = markup.sub(" ", text)
+    return _ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
+
+
 def words_of(text: str, lowercase: bool = True) -> list[str]:
     """Return the runs of letters and digits that hold a letter, without possessives or elisions."""
     text = normalise(text, lowercase)
-    if text.isascii() and text.isalnum():
-        return [] if text.isdigit() else [text]
     words = (_CLITIC.sub("", word) if "'" in word else word for word in _WORD.findall(text))
     return [word for word in words if _LETTER.search(word)]
 
@@ -85,11 +102,13 @@ class Packer:
             return _pack(index_of(str(word)))
 
         def pack_piece(piece: bytes) -> bytes:
+            if piece.isalnum():
+                return b"" if piece.isdigit() else _pack(index_of(piece.decode()))
             words = words_of(piece.decode(), lowercase)
             return b"".join([_pack(index_of(word)) for word in words])
 
         self._word, self._piece = _Memo(pack_word).__getitem__, _Memo(pack_piece).__getitem__
-        self._tokeniser = tokeniser
+        self._tokeniser, self._spaced = tokeniser, _SPACED.lower() if lowercase else _SPACED
 
     def __call__(self, document: str | Iterable[str]) -> bytes:
         if isinstance(document, str):
@@ -99,7 +118,8 @@ class Packer:
                     f"{MAX_DOCUMENT_TOKENS:,} tokens. Split it into shorter documents."
                 )
             if self._tokeniser is None:
-                pieces = document.encode(errors="replace").translate(_SPACED).split()
+                plain = without_markup(document).encode(errors="replace")
+                pieces = plain.translate(self._spaced).split()
                 return _join(list(map(self._piece, pieces)))
             document = self._tokeniser(document)
             if isinstance(document, str):

@@ -5,6 +5,7 @@ Work goes block by block, so that temporary arrays stay small beside a large cor
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -66,7 +67,7 @@ class Tokens:
         """Yield ranges of documents that hold about a block of tokens each."""
         cuts = np.searchsorted(self.offsets, np.arange(BLOCK_TOKENS, len(self.words), BLOCK_TOKENS))
         bounds = sorted({0, *cuts.tolist(), len(self)})
-        return zip(bounds, bounds[1:], strict=False)
+        return pairwise(bounds)
 
     def blocks(self) -> Iterator["Tokens"]:
         """Yield a view of each span."""
@@ -92,7 +93,7 @@ class Tokens:
         for block in self.blocks():
             pairs = np.repeat(np.arange(len(block)) << 32, np.diff(block.offsets)) | block.words
             pairs.sort()
-            distinct = pairs[np.diff(pairs, prepend=-1) != 0]
+            distinct = pairs[np.append(pairs[1:] != pairs[:-1], True)[: len(pairs)]]
             tokens += np.bincount(block.words, minlength=size)
             documents += np.bincount(distinct & 0xFFFFFFFF, minlength=size)
         return tokens, documents
@@ -107,7 +108,7 @@ class TokenWriter:
 
     def add_packed(self, documents: Iterable[bytes]) -> None:
         """Append documents, each given as the bytes of its int32 word indices."""
-        ends = []
+        ends: list[int] = []
         for packed in documents:
             if len(packed) > 4 * MAX_DOCUMENT_TOKENS:
                 raise too_long(len(self._ends) // 8 - 1 + len(ends))
