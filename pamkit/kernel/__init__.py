@@ -1,0 +1,1 @@
+"""The compiled code. It knows nodes, edges and topics, and no model."""

@@ -1,0 +1,121 @@
+"""The shortcut for the most likely outcome of a Gibbs step: that the token stays where it is.
+
+Let p be the chance that the step redraws the token's own path. A lower bound p0 on p can be read
+off the counts without taking the token out. With chance p0 the token stays, and nothing has been
+written. Otherwise the full step runs, stays with chance (p - p0) / (1 - p0), and else draws among
+the other paths. Together that is the Gibbs step exactly, and about two tokens in three never
+reach the full step.
+
+The bound needs each node to have one parent. Where several of a node's edges have an outlet to
+the token's topic, they count as one path here, and a token that stays keeps its edge.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from pamkit.kernel.jit import inlined
+from pamkit.kernel.lanes import larger, total
+from pamkit.kernel.pointers import choose
+from pamkit.kernel.random import uniform
+from pamkit.kernel.records import NOWHERE, ROOT, Document, Shape, Sweep, Workspace
+from pamkit.kernel.topics import Row, count_in, row_of, weigh
+from pamkit.kernel.weights import ONE, ZERO, add_reach
+
+AHEAD = 3
+"""How many tokens ahead a word's counts are sent for."""
+
+ROUNDING = np.float32(4e-6)
+"""A generous share of a float32 sum that may be rounding error."""
+
+
+@inlined
+def _coefficient_without(shape: Shape, sweep: Sweep, doc: Document, node: int) -> tuple[Any, Any]:
+    """Return a node's coefficient with one token taken off the path to it.
+
+    Also returns the largest factor by which that raises any path's weight.
+    """
+    net = sweep.net
+    if shape.depth == 1:
+        return ONE, ONE
+    if shape.depth == 2:
+        mass = doc.concentration[node] + (doc.visits[node] - ONE)
+        without = choose(node == ROOT, ONE, (doc.reach[net.width + node] - ONE) / mass)
+        return larger(without, ZERO), larger(without / doc.coefficient[node], ONE)
+    without = rise = ONE
+    while node != ROOT:
+        arc = net.arcs[net.entry[net.width + node]]
+        weight, mass = doc.weight[arc.row_slot], doc.concentration[node] + (doc.visits[node] - ONE)
+        without *= larger(weight - ONE, ZERO) / mass
+        rise = larger(rise * (weight - ONE) / weight * (mass + ONE) / mass, ONE)
+        node = arc.node
+    return without, rise
+
+
+@inlined
+def _bound_staying(shape: Shape, sweep: Sweep, work: Workspace, doc: Document, token: int) -> Any:
+    """Return p0: the weight of the token's own path, over that plus a bound on all the others."""
+    net, words, index = sweep.net, sweep.tokens.words, sweep.tokens.paths[token]
+    arc = net.arcs[index]
+    topic, node = arc.column, arc.node
+    row = row_of(shape, sweep, doc, words[token])
+    sums, rest = weigh(shape, sweep, doc, row, work.running, False, words[token + AHEAD])
+    everything = total(sums) + rest
+
+    count, beta = count_in(shape, row, topic), row.beta[topic]
+    size = np.float32(np.int32(doc.topic_total[topic] - sweep.own))
+    emission = (np.float32(np.int32(count - sweep.own)) + beta) / (
+        size + sweep.counts.prior_total[topic]
+    )
+    reach, weight = doc.reach[topic], doc.weight[arc.row_slot]
+    coefficient, rise = _coefficient_without(shape, sweep, doc, node)
+    share = net.outlets[index].share if shape.spread else ONE
+    own = coefficient * larger(weight - share, ZERO) * emission
+
+    others = everything * (ONE + ROUNDING) - reach * doc.inverse[topic] * (np.float32(count) + beta)
+    if shape.depth > 1:
+        others += larger(reach - doc.coefficient[node] * weight, ZERO) * emission
+    return own / (own + rise * others)
+
+
+@inlined
+def pass_stayers(shape: Shape, sweep: Sweep, work: Workspace, doc: Document) -> None:
+    """Move on to the document's next token that needs the full step, or to its end."""
+    cursor = doc.cursor
+    token, settled = cursor.position, ZERO
+    while token < cursor.end:
+        if sweep.tokens.paths[token] == NOWHERE:
+            settled = ZERO
+            break
+        settled = _bound_staying(shape, sweep, work, doc, token)
+        if not uniform(doc.stream) < settled:
+            break
+        token += 1
+    cursor.position, cursor.settled = token, settled
+
+
+@inlined
+def hide_path(shape: Shape, sweep: Sweep, doc: Document, row: Row, arc: Any) -> Any:
+    """Leave the removed token's old path out of the draw, and return the weight that it had."""
+    topic = arc.column
+    prior = doc.coefficient[arc.node] * doc.weight[arc.row_slot]
+    doc.cursor.hidden_reach = doc.reach[topic]
+    add_reach(shape, sweep, doc, topic, -prior)
+    doc.weight[arc.column_slot] = 0
+    return prior * doc.inverse[topic] * (np.float32(count_in(shape, row, topic)) + row.beta[topic])
+
+
+@inlined
+def stays_after_all(doc: Document, own: Any, others: Any) -> bool:
+    """Give the token what is left of its chance to stay."""
+    settled = doc.cursor.settled
+    return bool(uniform(doc.stream) * (ONE - settled) < own / (own + others) - settled)
+
+
+@inlined
+def reveal_path(shape: Shape, sweep: Sweep, doc: Document, arc: Any) -> None:
+    """Undo `hide_path`."""
+    topic = arc.column
+    add_reach(shape, sweep, doc, topic, doc.cursor.hidden_reach - doc.reach[topic])
+    doc.reach[topic] = doc.cursor.hidden_reach
+    doc.weight[arc.column_slot] = doc.weight[arc.row_slot]
