@@ -11,7 +11,8 @@ EXCERPT_CHARACTERS = 400
 
 
 def _excerpt(text: str) -> str:
-    return text if len(text) <= EXCERPT_CHARACTERS else f"{text[: EXCERPT_CHARACTERS - 1]}\u2026"
+    # A one-character ellipsis would make Python store the whole excerpt at two bytes a character.
+    return text if len(text) <= EXCERPT_CHARACTERS else f"{text[: EXCERPT_CHARACTERS - 3]}..."
 
 
 def warn_of_similar_labels(labels: Iterable[str | None]) -> None:

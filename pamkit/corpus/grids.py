@@ -49,21 +49,26 @@ def _resembles_rows_below(head: list[Row], index: int) -> bool:
     )
 
 
+def _single_header_index(cells: list[str], request: Request) -> int:
+    """Find the header of one column: a known name that opens a block, or the first filled row."""
+    filled = [index for index, cell in enumerate(cells) if cell and not cell.startswith("# ")]
+    for index in filled[:10]:
+        known = fold(cells[index]) in request.names or is_usual_for_text(cells[index])
+        if known and index - 1 not in filled:
+            return index
+    return filled[0] if filled else 0
+
+
 def _header_index(head: list[Row], request: Request) -> int:
     """Find the header under any title: by a known name, or as the first row of full width."""
     extents = list(map(extent_of, head))
     filled = sorted(filter(None, extents))
     width = filled[len(filled) * 3 // 4]
-    first_wide = next(index for index, extent in enumerate(extents) if extent >= width)
-    for index, row in enumerate(head[:10] if width == 1 else head[: first_wide + 1]):
-        if width > 1 and names_columns(row, request):
-            return index
-        after_gap = extents[index] and not (index and extents[index - 1])
-        if (
-            width == 1
-            and after_gap
-            and (fold(row[0]) in request.names or is_usual_for_text(row[0]))
-        ):
+    if width == 1 and not any(names_columns(row, request) for row in head[:20]):
+        return _single_header_index([" ".join(map(as_text, row)).strip() for row in head], request)
+    first_wide = next(index for index, extent in enumerate(extents) if extent >= max(2, width))
+    for index, row in enumerate(head[: first_wide + 1]):
+        if names_columns(row, request):
             return index
     # If that row is data, the header is a narrower one above it.
     if _resembles_rows_below(head, first_wide):

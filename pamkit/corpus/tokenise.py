@@ -55,7 +55,7 @@ def normalise(text: str, lowercase: bool) -> str:
 
 def without_markup(text: str) -> str:
     """Take out common HTML tags, terminal colours and links, and decode HTML entities."""
-    for sign, markup in ("<", _TAG), ("\x1b", _COLOUR_CODE), ("://", _LINK):
+    for sign, markup in ("<", _TAG), ("\x1b", _COLOUR_CODE), ("/", _LINK):
         if sign in text:
             text = markup.sub(" ", text)
     return _ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
@@ -64,6 +64,8 @@ def without_markup(text: str) -> str:
 def words_of(text: str, lowercase: bool = True) -> list[str]:
     """Return the runs of letters and digits that hold a letter, without possessives or elisions."""
     text = normalise(text, lowercase)
+    if text.isalpha():
+        return [text]
     words = (_CLITIC.sub("", word) if "'" in word else word for word in _WORD.findall(text))
     return [word for word in words if _LETTER.search(word)]
 

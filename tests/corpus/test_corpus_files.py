@@ -140,10 +140,11 @@ def test_another_encoding_is_named_or_refused(read, encoding):
         ("a.txt", "red fox, quick\n\nthe and\nblue whale\n\n\n"),
         ("a.csv", "Answer\nred fox, quick\n\nthe and\nblue whale\n\n"),
         ("a.csv", 'Our survey\n\nanswer\n"red fox, quick"\n""\nthe and\nblue whale'),
+        ("a.csv", "# Exported: today\nWhy?\nred fox quick\n\nthe and\nblue whale\n"),
         ("a.json", '["red fox, quick", null, "the and", "blue whale"]'),
         ("a.xlsx", workbook(one=[["Why?"], ["red fox, quick"], [], ["the and"], ["blue whale"]])),
     ],
-    ids=["lines", "column", "titled", "json", "excel"],
+    ids=["lines", "column", "titled", "commented", "json", "excel"],
 )
 def test_blank_and_stop_word_rows_stay_in_a_single_column(read, name, content):
     corpus = read(name, content)
