@@ -7,16 +7,38 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pamkit.comparison import compare as compare
     from pamkit.corpus import Corpus as Corpus
     from pamkit.errors import PamkitError as PamkitError
+    from pamkit.evaluation import align as align
+    from pamkit.evaluation import evaluate as evaluate
+    from pamkit.model import Model as Model
+    from pamkit.model import Node as Node
+    from pamkit.model import Topic as Topic
+    from pamkit.model import load as load
     from pamkit.registry import register as register
+    from pamkit.sampling import Chain as Chain
+    from pamkit.sampling import Interrupted as Interrupted
+    from pamkit.sampling import fit as fit
+    from pamkit.simulation import simulate as simulate
     from pamkit.spec import Spec as Spec
     from pamkit.spec import preset as preset
 
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Chain": "sampling",
     "Corpus": "corpus",
+    "Interrupted": "sampling",
+    "Model": "model",
+    "Node": "model",
+    "Topic": "model",
+    "align": "evaluation",
+    "compare": "comparison",
+    "evaluate": "evaluation",
+    "fit": "sampling",
+    "simulate": "simulation",
+    "load": "model",
     "PamkitError": "errors",
     "Spec": "spec",
     "preset": "spec",

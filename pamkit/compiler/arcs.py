@@ -32,7 +32,9 @@ class Arcs:
         for start, urns in zip(tier_start, tiers, strict=False):
             node_urn[start : start + len(urns)] = urns
         table = np.column_stack([[1, width, -1, -1], table])
-        return cls(width, tier_start, node_urn, *table[:, np.argsort(table[2], kind="stable")])
+        return cls(
+            width, tier_start, node_urn, *table.take(table[2].argsort(kind="stable"), axis=1)
+        )
 
 
 def _tier_start(tiers: list[Ints]) -> Ints:

@@ -12,7 +12,9 @@ from pamkit.compiler.dag import Dag
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Concatenate `range(start, start + length)` for each pair."""
     ends = np.cumsum(lengths)
-    return np.asarray(np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts + lengths - ends, lengths))
+    return np.asarray(
+        np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts + lengths - ends, lengths)
+    )
 
 
 def starts_of(lengths: Ints) -> Ints:

@@ -2,10 +2,16 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from pamkit.arrays import Bools, Floats, Ints
+
+
+def topic_ids_of(node: str, count: int) -> list[str]:
+    """Return the ids of a node's topics: its own, with `#1`, `#2`, ... if it has several."""
+    return [node] if count == 1 else [f"{node}#{k + 1}" for k in range(count)]
 
 
 @dataclass(frozen=True)
@@ -47,12 +53,8 @@ class Dag:
 
     @cached_property
     def topic_ids(self) -> tuple[str, ...]:
-        """Each topic's id: its node's, with `#1`, `#2`, ... where the node has several."""
-        return tuple(
-            node if count == 1 else f"{node}#{k + 1}"
-            for node, count in zip(self.ids, self.topics.tolist(), strict=True)
-            for k in range(count)
-        )
+        """Each topic's id."""
+        return tuple(chain.from_iterable(map(topic_ids_of, self.ids, self.topics.tolist())))
 
     @cached_property
     def is_leaf(self) -> Bools:

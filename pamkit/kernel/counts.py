@@ -1,9 +1,5 @@
 """The corpus-wide counts of words in topics, as dense rows or as sorted lists."""
 
-from typing import Any
-
-import numpy as np
-
 from pamkit.arrays import Array, Ints
 from pamkit.kernel.atomics import fetch_add
 from pamkit.kernel.jit import inlined, kernel
@@ -82,14 +78,3 @@ def count_tokens(net: Network, counts: WordCounts, tokens: Tokens, start: int, s
         topic = arcs[tokens.paths[token, 0]].column
         _add(target, net.shape.sparse, net.width, tokens.words[token], topic, 1)
         target.totals[topic] += 1
-
-
-@kernel
-def list_dense(table: Any, word_start: Ints, topics: Ints, values: Ints) -> None:
-    """Write the nonzero entries of a dense table, word by word; the outputs have one to spare."""
-    size = 0
-    for word in range(table.shape[0]):
-        for topic in range(table.shape[1]):
-            topics[np.uint64(size)], values[np.uint64(size)] = topic, table[word, topic]
-            size += table[word, topic] != 0
-        word_start[word + 1] = size

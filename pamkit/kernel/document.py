@@ -58,7 +58,9 @@ def _add_tokens(shape: Shape, sweep: Sweep, work: Workspace, doc: Document) -> N
 
 
 @inlined
-def take_up(shape: Shape, sweep: Sweep, work: Workspace, doc: Document, turn: int, key: int) -> None:
+def take_up(
+    shape: Shape, sweep: Sweep, work: Workspace, doc: Document, turn: int, key: int
+) -> None:
     """Load the document whose turn it is. The coefficients are left stale."""
     tokens, openings, cursor = sweep.tokens, sweep.openings, doc.cursor
     document = sweep.schedule.turns[turn].document

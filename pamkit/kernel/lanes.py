@@ -139,7 +139,9 @@ _define((operator.truediv,), "fdiv")
 def larger(context: Any, builder: Any, called: Any, left: Any, right: Any) -> Any:
     """The larger of two float32 values, or of each pair of lanes, in one instruction."""
     flags = ("nnan", "nsz")
-    return builder.select(builder.fcmp_ordered(">", left, right, flags=flags), left, right, flags=flags)
+    return builder.select(
+        builder.fcmp_ordered(">", left, right, flags=flags), left, right, flags=flags
+    )
 
 
 @primitive(lambda values: _floats)
@@ -168,7 +170,9 @@ def count_bits(context: Any, builder: Any, called: Any, bits: Any) -> Any:
 
 def _halves(builder: Any, values: Any) -> tuple[Any, Any]:
     size = values.type.count
-    return _shuffle(builder, values, range(size // 2)), _shuffle(builder, values, range(size // 2, size))
+    return _shuffle(builder, values, range(size // 2)), _shuffle(
+        builder, values, range(size // 2, size)
+    )
 
 
 def _running_sums(builder: Any, values: Any) -> Any:

@@ -27,6 +27,9 @@ ROOT = 0
 NOWHERE = 0
 """The arc that pads short paths, and that a token is on before it is first drawn."""
 
+AHEAD = 3
+"""How many tokens ahead a word's counts are sent for; `Tokens.words` has as many to spare."""
+
 ARC = np.dtype(
     [
         ("node", "i4"),
@@ -131,7 +134,7 @@ class WordCounts(NamedTuple):
 class Tokens(NamedTuple):
     """Documents and their assignments."""
 
-    words: Ints  # (tokens + 1,) sorted within each document
+    words: Ints  # (tokens + AHEAD,) sorted within each document
     offsets: Ints  # (documents + 1,)
     keys: Ints  # (documents,) what makes each one's random stream its own
     paths: Ints  # (tokens, stored) arcs from the topic up

@@ -10,16 +10,16 @@ from functools import cache
 
 from pamkit.arrays import Ints
 from pamkit.kernel.atomics import fetch_add, wait_for
-from pamkit.kernel.counts import commit
 from pamkit.kernel.coefficients import refresh
+from pamkit.kernel.counts import commit
 from pamkit.kernel.document import put_down, take_up
-from pamkit.kernel.staying import pass_stayers
-from pamkit.kernel.weights import rebuild
 from pamkit.kernel.jit import inlined, kernel
 from pamkit.kernel.lanes import span
 from pamkit.kernel.pointers import moved, tail, unchecked
 from pamkit.kernel.records import Shape, Sweep, Workspace
+from pamkit.kernel.staying import pass_stayers
 from pamkit.kernel.step import step
+from pamkit.kernel.weights import rebuild
 
 # Each round has four counters, a cache line apart.
 CLAIMED, SAMPLED, PARTS_CLAIMED, PARTS_COMMITTED, COUNTERS = range(0, 40, 8)
@@ -35,7 +35,9 @@ def _sample_round(
 ) -> None:
     """Claim documents among turns `first` to `last` and sample them, until none is left."""
     parcel = sweep.schedule.parcel
-    shortcut = sweep.shortcut and shape.stored == 1 and shape.spread < 2 and not sweep.net.fragile[0]
+    shortcut = (
+        sweep.shortcut and shape.stored == 1 and shape.spread < 2 and not sweep.net.fragile[0]
+    )
     live = sampled = turn = parcel_end = 0
     while True:
         # Bring each document to a token that needs the full step, replacing those that end.

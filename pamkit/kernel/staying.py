@@ -18,12 +18,9 @@ from pamkit.kernel.jit import inlined
 from pamkit.kernel.lanes import larger, total
 from pamkit.kernel.pointers import choose
 from pamkit.kernel.random import uniform
-from pamkit.kernel.records import NOWHERE, ROOT, Document, Shape, Sweep, Workspace
+from pamkit.kernel.records import AHEAD, NOWHERE, ROOT, Document, Shape, Sweep, Workspace
 from pamkit.kernel.topics import Row, count_in, row_of, weigh
 from pamkit.kernel.weights import ONE, ZERO, add_reach
-
-AHEAD = 3
-"""How many tokens ahead a word's counts are sent for."""
 
 ROUNDING = np.float32(4e-6)
 """A generous share of a float32 sum that may be rounding error."""

@@ -11,8 +11,19 @@ import numpy as np
 from pamkit.arrays import Floats, Ints
 from pamkit.kernel.document import copy
 from pamkit.kernel.jit import inlined
-from pamkit.kernel.lanes import LANES, blocks, gather, larger, load, lowest_bit, matching, real
-from pamkit.kernel.lanes import splat, store, total
+from pamkit.kernel.lanes import (
+    LANES,
+    blocks,
+    gather,
+    larger,
+    load,
+    lowest_bit,
+    matching,
+    real,
+    splat,
+    store,
+    total,
+)
 from pamkit.kernel.pointers import choose, prefetch, tail
 from pamkit.kernel.random import FAILED, pick, uniform
 from pamkit.kernel.records import Document, Shape, Sweep

@@ -1,0 +1,1 @@
+"""The state that the kernel works on, and running the kernel on it."""

@@ -1,0 +1,68 @@
+"""Priors: the starting values of those that a spec leaves open, and draws from them."""
+
+import numpy as np
+
+from pamkit.arrays import Floats, Ints
+from pamkit.compiler.arcs import Arcs
+from pamkit.compiler.choices import Choices
+from pamkit.compiler.dag import Dag
+
+ALPHA = 0.1
+BETA = 0.05
+# From a clustered start, these two keep a document under its cluster while the topics form.
+ROOT_ALPHA = 0.01
+EXIT_ALPHA = 3.0
+
+
+def first_alpha(dag: Dag, choices: Choices, clustered: bool = False) -> Floats:
+    """Return each dimension's alpha."""
+    stop, go = dag.gate.T
+    exits = np.where(stop > 0, stop, dag.exit_alpha)[dag.topic_node]
+    given = np.concatenate([dag.alpha, exits, go])
+    default = np.full(len(given), ALPHA)
+    if clustered:
+        default[(choices.node == 0) & (choices.next_urn >= 0)] = ROOT_ALPHA
+        exits = choices.child < 0
+        default[exits] = EXIT_ALPHA / np.maximum(dag.topics, 1)[choices.node[exits]]
+    return np.where(choices.urn < 0, 0, np.where(np.isnan(given), default, given))
+
+
+def first_beta(dag: Dag) -> Floats:
+    """Return each topic's beta."""
+    return np.nan_to_num(dag.beta, nan=BETA)[dag.topic_node]
+
+
+def normalised_by_path(arcs: Arcs, weight: Floats | Ints) -> Floats:
+    """Scale the outlets of each path to sum to 1; other arcs get 1."""
+    sums = np.bincount(arcs.path + 1, weight)
+    return np.where(arcs.path < 0, 1, weight / np.maximum(sums, 1e-300)[arcs.path + 1])
+
+
+def mean_shares(dag: Dag, arcs: Arcs, arc_tokens: Ints) -> Floats:
+    """Return the posterior mean of the level distributions."""
+    return normalised_by_path(arcs, arc_tokens + (dag.level_prior or 1))
+
+
+def log_gamma_draws(shape: Floats, rng: np.random.Generator) -> Floats:
+    """Return the logarithms of Gamma(shape) draws, which for a tiny shape would underflow."""
+    with np.errstate(divide="ignore", over="ignore"):
+        return np.log(rng.standard_gamma(shape + 1)) - rng.standard_exponential(shape.shape) / shape
+
+
+def drawn_shares(dag: Dag, arcs: Arcs, arc_tokens: Ints, rng: np.random.Generator) -> Floats:
+    """Draw the level distributions, given how many tokens took each outlet."""
+    logs = log_gamma_draws(arc_tokens + (dag.level_prior or 1.0), rng)
+    largest = np.full(arcs.path.max() + 2, -np.inf)
+    np.maximum.at(largest, arcs.path, logs)
+    return normalised_by_path(arcs, np.exp(np.maximum(logs - largest[arcs.path], -40)))
+
+
+def drawn_weights(choices: Choices, alpha: Floats, rng: np.random.Generator) -> Floats:
+    """Draw every urn's Dirichlet, for each row of alphas by dimension."""
+    weights = np.zeros_like(alpha)
+    order, first = choices.by_urn, choices.urn_start[:-1][choices.degree > 0]
+    sizes = choices.degree[choices.degree > 0]
+    logs = np.maximum(log_gamma_draws(alpha[:, order], rng), -1e300)
+    drawn = np.exp(logs - np.repeat(np.maximum.reduceat(logs, first, axis=1), sizes, axis=1))
+    weights[:, order] = drawn / np.repeat(np.add.reduceat(drawn, first, axis=1), sizes, axis=1)
+    return weights

@@ -1,0 +1,122 @@
+"""The joint likelihood, and the Gibbs EM updates that raise it by changing the priors.
+
+Both updates are Minka's (2000) fixed point for a Dirichlet-multinomial, with a weak Gamma
+hyperprior, without which an alpha that no document uses would reach zero and stay there.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import digamma, gammaln
+
+from pamkit.arrays import Floats, Ints
+from pamkit.engine import words
+from pamkit.engine.process import LevelProcess
+from pamkit.engine.state import State
+from pamkit.engine.tally import Tally, Terms
+
+SHAPE, RATE = 0.01, 1.0
+ITERATIONS = 5
+
+
+def log_rising(base: Floats, count: Ints) -> Floats:
+    """Return log(base (base + 1) ... (base + count - 1))."""
+    return np.asarray(gammaln(base + count) - gammaln(base))
+
+
+def _slope(base: Floats, count: Ints) -> Floats:
+    """Return the derivative of `log_rising` in its base."""
+    return np.asarray(digamma(base + count) - digamma(base))
+
+
+def log_paths(state: State, tally: Tally) -> float:
+    """Return log p(the tokens' edges | alpha)."""
+    edges, urns = tally.dimensions, tally.urns
+    taken = edges.times * log_rising(state.alpha[edges.index], edges.count)
+    offered = urns.times * log_rising(tally.concentration(state, state.alpha), urns.count)
+    return float(taken.sum() - offered.sum())
+
+
+def log_outlets(state: State, arc_tokens: Ints) -> float:
+    """Return log p(the tokens' levels | their edges), with the level distributions summed out."""
+    path, prior = state.layout.arcs.path, state.dag.level_prior or 1.0
+    tokens, path = arc_tokens[path >= 0], path[path >= 0]
+    taken = log_rising(np.full(len(path), prior), tokens)
+    return float(
+        taken.sum() - log_rising(prior * np.bincount(path), np.bincount(path, tokens)).sum()
+    )
+
+
+@dataclass(frozen=True)
+class WordTally:
+    """The topics' word counts. A seed word's term is taken out again, and added with its weight."""
+
+    terms: Terms
+    extra: Floats  # what is added to beta in each term
+    totals: Ints  # (topics,)
+
+    @classmethod
+    def of(cls, state: State, terms: Terms) -> "WordTally":
+        seeds, net = state.seeds, state.layout.net
+        totals = state.counts.totals[: len(state.beta)].copy()
+        if not len(seeds.word):
+            return cls(terms, np.zeros(len(terms.index)), totals)
+        counts = words.counts_at(net, state.counts, seeds.word, seeds.topic)
+        parts = [terms, *(Terms(seeds.topic, counts, np.full(len(counts), s)) for s in (-1, 1))]
+        extra = np.concatenate([np.zeros(len(terms.index) + len(counts)), seeds.value])
+        return cls(Terms(*map(np.concatenate, zip(*parts, strict=True))), extra, totals)
+
+
+def log_words(state: State, tally: WordTally) -> float:
+    """Return log p(the words | their topics, beta)."""
+    terms = tally.terms
+    taken = terms.times * log_rising(state.beta[terms.index] + tally.extra, terms.count)
+    mass = words.prior_totals(state.beta, state.seeds, state.vocabulary_size)
+    return float(taken.sum() - log_rising(mass, tally.totals).sum())
+
+
+def _ties(state: State, processes: Sequence[LevelProcess]) -> Ints:
+    """Return a number for each dimension, shared by those that share an alpha; 0 if it is fixed."""
+    dag, choices = state.dag, state.choices
+    learned = (choices.urn >= 0) & (choices.degree[choices.urn] > 1)
+    learned &= dag.learn_alpha[dag.level[choices.node]]
+    ties = np.where(learned, 1 + np.arange(len(learned)), 0)
+    for process in processes:
+        for level in process.levels:
+            edges = state.edges_into(level).ravel()
+            ties[edges] = ties[edges[0]] if process.ties_alpha else 0
+    return ties
+
+
+def learn_alpha(state: State, tally: Tally, processes: Sequence[LevelProcess]) -> None:
+    """Update the alphas that the spec lets be learned."""
+    choices, edges, urns = state.choices, tally.dimensions, tally.urns
+    ties, alpha = _ties(state, processes), state.alpha
+    for _ in range(ITERATIONS if ties.any() else 0):
+        gains = edges.times * _slope(alpha[edges.index], edges.count)
+        costs = urns.times * _slope(tally.concentration(state, alpha), urns.count)
+        cost = np.bincount(urns.index, costs, choices.urns)[choices.urn]
+        cost[state.open_edges.restricted] = 0
+        cost += np.bincount(tally.open_dimension, costs[tally.open_term], len(alpha))
+        gain = np.bincount(ties[edges.index], gains, len(alpha) + 1)[ties]
+        updated = (alpha * gain + SHAPE) / (np.bincount(ties, cost)[ties] + RATE)
+        alpha = np.where(ties > 0, updated, alpha)
+    state.alpha = alpha
+
+
+def learn_beta(state: State, tally: WordTally) -> None:
+    """Scale each level's betas by one factor, so that a node's own beta keeps its ratio."""
+    dag, terms, beta, size = state.dag, tally.terms, state.beta, state.vocabulary_size
+    level, levels = dag.level[dag.topic_node], len(dag.levels)
+    for _ in range(ITERATIONS if dag.learn_beta.any() else 0):
+        own = beta[terms.index]
+        gains = terms.times * own * _slope(own + tally.extra, terms.count)
+        costs = size * beta * _slope(words.prior_totals(beta, state.seeds, size), tally.totals)
+        gain = np.bincount(level[terms.index], gains, levels)[level]
+        mean = (np.bincount(level, beta, levels) / np.maximum(np.bincount(level, None, levels), 1))[
+            level
+        ]
+        factor = (gain + SHAPE) / (np.bincount(level, costs, levels)[level] + RATE * mean)
+        beta = np.where(dag.learn_beta[level], beta * factor, beta)
+    state.beta = beta
