@@ -10,6 +10,8 @@ from pamkit.errors import PamkitError
 
 PathLike = str | os.PathLike[str]
 
+_FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # and their full-width forms
+
 
 def _draft_of(path: Path) -> Path:
     """Create an empty file beside `path`, with its suffix so that writers know the format."""
@@ -46,3 +48,12 @@ def atomic(path: PathLike) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def spreadsheet_safe(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula.
+
+    For cells of text only: write numbers as numbers, or negative ones gain an apostrophe too.
+    """
+    runs = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(_FORMULA_SIGNS)
+    return f"'{text}" if runs else text
