@@ -1,12 +1,46 @@
 """Arguments that several commands share."""
 
 import argparse
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
-from pamkit.errors import SpecError
+from pamkit.errors import PamkitError, SpecError
 
 if TYPE_CHECKING:
+    from pamkit.corpus import Corpus
+    from pamkit.model import Model
     from pamkit.spec import Spec
+
+_FILE_FLAGS: dict[str, dict[str, Any]] = {
+    "text": {"metavar": "COLUMN", "action": "append", "help": "the text; repeat to join several"},
+    "label": {"metavar": "COLUMN", "help": "each document's label"},
+    "id": {"metavar": "COLUMN", "help": "each document's id"},
+    "format": {"help": "csv, json, excel, parquet or lines, if the extension misleads"},
+    "encoding": {"help": "such as cp1252 or utf-16, if the text is not UTF-8"},
+    "separator": {"metavar": "CHARACTER", "help": "what separates the cells"},
+    "header": {"metavar": "ROW", "type": int, "help": "the header's row, from 1; 0 for none"},
+    "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
+}
+_WORD_FLAGS: dict[str, dict[str, Any]] = {
+    "stop_words": {
+        "metavar": "LISTS",
+        "help": 'languages and files, separated by commas, or "none" (default: english)',
+    },
+    "extra_stop_words": {"metavar": "WORDS", "help": "more words to drop, separated by commas"},
+    "min_documents": {
+        "metavar": "N",
+        "type": int,
+        "help": "drop words in fewer documents (default: 1 to 5, by the size of the corpus)",
+    },
+    "max_share": {
+        "metavar": "SHARE",
+        "type": float,
+        "help": "drop words in more than this share of the documents, such as 0.5",
+    },
+    "max_words": {"metavar": "N", "type": int, "help": "keep only the most frequent words"},
+    "min_length": {"metavar": "N", "type": int, "help": "drop shorter words (default: 2)"},
+    "lowercase": {"action": argparse.BooleanOptionalAction, "help": "fold case (default: yes)"},
+}
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -43,3 +77,102 @@ def read_spec(arguments: argparse.Namespace) -> "Spec":
             raise SpecError(f'--set takes KEY=VALUE without spaces, not "{setting}".')
         settings[key] = parse_yaml(value, f"setting {key}")
     return resolve(arguments.spec, settings)
+
+
+def add_corpus(
+    parser: argparse.ArgumentParser, optional: bool = False, preprocessing: bool = True
+) -> None:
+    """Declare CORPUS or `--sample`, and how to read it. Without `preprocessing`, a model decides.
+
+    `has_corpus` tells whether an `optional` one was given.
+    """
+    about = 'a table, JSON, lines of text, a folder of text files, or "-" for standard input'
+    parser.add_argument(
+        "corpus", metavar="CORPUS", nargs="?", help=f"optional: {about}" if optional else about
+    )
+    files = parser.add_argument_group("reading the corpus")
+    files.add_argument(
+        "--sample", action="store_true", help="in place of CORPUS: the built-in sample"
+    )
+    groups = [(files, _FILE_FLAGS)]
+    if preprocessing:
+        groups.append((parser.add_argument_group("choosing the words"), _WORD_FLAGS))
+    for group, flags in groups:
+        for name, settings in flags.items():
+            group.add_argument(_flag(name), dest=f"corpus_{name}", **settings)
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def has_corpus(arguments: argparse.Namespace) -> bool:
+    """Whether CORPUS or `--sample` was given."""
+    return arguments.corpus is not None or bool(arguments.sample)
+
+
+def _corpus_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return the keywords for reading that were given."""
+    if (arguments.corpus is not None) == arguments.sample:
+        both = ", not both" if arguments.sample else " for the built-in one"
+        raise PamkitError(f"give a CORPUS, or --sample{both}.")
+    values = {name: vars(arguments).get(f"corpus_{name}") for name in _FILE_FLAGS | _WORD_FLAGS}
+    options = {name: value for name, value in values.items() if value is not None}
+    if arguments.sample and options:
+        raise PamkitError(f"{_flag(next(iter(options)))} does not apply to --sample.")
+    return options
+
+
+def shows_progress(arguments: argparse.Namespace) -> bool:
+    """Whether progress is wanted: always, unless the command has `--quiet` and it was given."""
+    return not vars(arguments).get("quiet")
+
+
+def read_corpus(arguments: argparse.Namespace) -> "Corpus":
+    """Return the corpus that `add_corpus` declared, and give its summary as a notice."""
+    from pamkit.corpus import Corpus
+    from pamkit.progress import notices
+
+    options = _corpus_options(arguments)
+    if arguments.sample:
+        corpus = Corpus.sample()
+    else:
+        corpus = Corpus.read(arguments.corpus, progress=shows_progress(arguments), **options)
+    notices.info(str(corpus.summary))
+    return corpus
+
+
+def batches_for(
+    model: "Model", arguments: argparse.Namespace, size: int | None
+) -> Iterator["Corpus"]:
+    """Yield the corpus in a model's vocabulary, `size` documents at a time, and then sum it up."""
+    from dataclasses import replace
+
+    from pamkit.corpus import Corpus
+    from pamkit.progress import notices
+
+    options = _corpus_options(arguments)
+    if arguments.sample:
+        batches = iter([model.encoder.encode(Corpus.sample())])
+    else:
+        options |= {"size": size, "progress": shows_progress(arguments)}
+        batches = model.encoder.read_batches(arguments.corpus, **options)
+    totals = dict.fromkeys(
+        ["documents", "tokens", "empty_documents", "stop_tokens", "unknown_tokens"], 0
+    )
+    for batch in batches:
+        totals = {name: total + getattr(batch.summary, name) for name, total in totals.items()}
+        yield batch
+    summary = replace(batch.summary, **totals)  # type: ignore[arg-type]
+    notices.info(str(summary))
+    if summary.unknown_share > 0.5:
+        notices.warning(
+            f"{summary.unknown_share:.0%} of the tokens are words that the model lacks. "
+            "Is this the right column, and the right model?"
+        )
+
+
+def read_for(model: "Model", arguments: argparse.Namespace) -> "Corpus":
+    """Return the whole corpus in a model's vocabulary, and report the share of unknown words."""
+    [corpus] = batches_for(model, arguments, None)
+    return corpus
