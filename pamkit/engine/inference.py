@@ -1,12 +1,13 @@
 """Documents' proportions, averaged over samples that the kernel draws with the topics frozen."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pamkit.engine import documents
+from pamkit.engine.process import LevelProcess
 from pamkit.engine.proportions import Plumbing, Proportions
 from pamkit.engine.sampler import Sampler
 from pamkit.engine.schedule import one_round
@@ -63,9 +64,14 @@ class Averager:
     """Samples a batch on the kernel. One may serve several threads."""
 
     def __init__(
-        self, state: State, plan: Plan, key: int, plumbing: Plumbing | None = None
+        self,
+        state: State,
+        plan: Plan,
+        key: int,
+        plumbing: Plumbing | None = None,
+        processes: Sequence[LevelProcess] = (),
     ) -> None:
-        self._plan, self._key = plan, key
+        self._plan, self._key, self._processes = plan, key, processes
         self._plumbing = plumbing or Plumbing(state)
         self._local = threading.local()
 
@@ -81,7 +87,9 @@ class Averager:
             if plan.restarts:
                 paths[:] = NOWHERE
             for sweep in range(plan.burn_in + plan.samples):
-                key += 1
+                key += 2
+                for process in self._processes:
+                    process.reopen(batch, key + 1, sweep == 0)
                 sampler.run_frozen(
                     key, shortcut=not batch.layout.net.shape.spread or sweep % 2 == 0
                 )

@@ -1,6 +1,8 @@
 """Priors: the starting values of those that a spec leaves open, and draws from them."""
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaln
 
 from pamkit.arrays import Floats, Ints
 from pamkit.compiler.arcs import Arcs
@@ -43,10 +45,22 @@ def mean_shares(dag: Dag, arcs: Arcs, arc_tokens: Ints) -> Floats:
     return normalised_by_path(arcs, arc_tokens + (dag.level_prior or 1))
 
 
+def log_rising(base: ArrayLike, count: ArrayLike) -> Floats:
+    """Return log(base (base + 1) ... (base + count - 1))."""
+    return np.asarray(gammaln(np.add(base, count)) - gammaln(base))
+
+
 def log_gamma_draws(shape: Floats, rng: np.random.Generator) -> Floats:
     """Return the logarithms of Gamma(shape) draws, which for a tiny shape would underflow."""
     with np.errstate(divide="ignore", over="ignore"):
         return np.log(rng.standard_gamma(shape + 1)) - rng.standard_exponential(shape.shape) / shape
+
+
+def log_dirichlet(shape: Floats, rng: np.random.Generator) -> Floats:
+    """Return the logarithm of a Dirichlet draw along the last axis; -inf where the shape is 0."""
+    logs = log_gamma_draws(shape, rng)
+    logs -= logs.max(axis=-1, keepdims=True)
+    return np.asarray(logs - np.log(np.exp(logs).sum(axis=-1, keepdims=True)))
 
 
 def drawn_shares(dag: Dag, arcs: Arcs, arc_tokens: Ints, rng: np.random.Generator) -> Floats:

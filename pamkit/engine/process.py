@@ -71,6 +71,14 @@ class LevelProcess:
         """Return a key for `state.memory`. A shared array of one number appears in the trace."""
         return f"{what}:{self.spec.levels[self.level].name}"
 
+    def recall(self, state: State, what: str) -> float:
+        """Return a number that `remember` stored, or before that the option of the same name."""
+        stored = state.memory.shared.get(self.named(what))
+        return float(getattr(self.options, what) if stored is None else stored.item())
+
+    def remember(self, state: State, what: str, value: float) -> None:
+        state.memory.shared[self.named(what)] = np.array([value])
+
     def arrange(self, spec: Spec) -> Spec:
         """Return the spec whose graph is sampled, if that differs from the user's; see `tree`."""
         return spec
@@ -111,12 +119,24 @@ class LevelProcess:
         """Return the hierarchy that users see, if `arrange` flattened it."""
         return None
 
-    def infer(self, frozen: State, sweeps: int, key: int) -> Floats | None:
-        """Return the topic proportions of new documents, or None to have the kernel do it.
+    def mean_alpha(self, state: State, alpha: Floats) -> None:
+        """Change `alpha` to what a model should store: the prior of the average document."""
 
-        `frozen` has a saved model's graph and counts, and the documents' tokens. A document's
-        random stream must come from `key` and its entry of `frozen.tokens.keys` alone.
+    def check(self, state: State) -> None:
+        """Raise `ValueError` unless `state.memory`, read from a file, is safe to use."""
+
+    def freeze(self, frozen: State) -> None:
+        """Prepare a saved model's graph and counts for new documents; `publish` follows."""
+
+    def reopen(self, batch: State, key: int, fresh: bool) -> None:
+        """Redraw the open edges of new documents before a sweep of the kernel.
+
+        If `fresh`, their tokens have no paths yet. A document's random stream must come from
+        `key` and its entry of `batch.tokens.keys` alone.
         """
+
+    def infer(self, batch: State, sweeps: int, key: int) -> Floats | None:
+        """Return the topic proportions of new documents, or None to have the kernel sample them."""
         return None
 
     def draw_documents(self, frozen: State, weights: Floats, rng: np.random.Generator) -> None:

@@ -14,6 +14,7 @@ from pamkit.engine import documents, priors, words
 from pamkit.engine.openings import OpenEdges
 from pamkit.engine.words import Entries
 from pamkit.kernel.counts import count_tokens
+from pamkit.kernel.lanes import padded
 from pamkit.kernel.records import NOWHERE, Tokens, WordCounts
 from pamkit.spec import Spec
 
@@ -112,6 +113,11 @@ class State:
         """Return what `tokens.paths` holds for a token on each of some edges."""
         return self.layout.first_arc[edges]
 
+    @property
+    def arc_topics(self) -> Ints:
+        """The topic of a token whose path begins, in `tokens.paths`, with each arc."""
+        return self.layout.arcs.column
+
     def open_only(self, restricted: Ints, sizes: Ints, edges: Ints) -> None:
         """Close the `restricted` edges, but for the next `sizes[d]` of `edges` in document d."""
         mask = np.zeros(len(self.alpha), bool)
@@ -128,6 +134,12 @@ class State:
             stop = min(size, start + documents.BATCH_TOKENS)
             count_tokens(net, self.counts, self.tokens, start, stop)
         self.publish()
+
+    def make_room(self, level: int, needed: int, keep: Bools) -> None:
+        """Resize a learned level if it has fewer than `needed` nodes, or far more."""
+        size = np.count_nonzero(self.dag.level == level)
+        if not needed <= size <= needed + 32 + needed // 4:
+            self.resize(level, padded(needed + 4 + needed // 16), keep)
 
     def token_arcs(self) -> list[Ints]:
         """Return each token's arc at each hop from its topic up; `NOWHERE` beyond the root."""

@@ -150,6 +150,16 @@ def magnitude(context: Any, builder: Any, called: Any, values: Any) -> Any:
     return call(builder, f"llvm.fabs.v{LANES}f32", _FLOATS, values)
 
 
+@primitive(lambda values: types.UniTuple(_floats, 2))
+def split_exponent(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    """Write each positive lane as m * 2 ** e with m in [1, 2); return m and e."""
+    bits, one = builder.bitcast(values, _INTS), _repeat(builder, _INT(127 << 23))
+    mantissa = builder.or_(builder.and_(bits, _repeat(builder, _INT((1 << 23) - 1))), one)
+    exponent = builder.ashr(builder.sub(bits, one), _repeat(builder, _INT(23)))
+    parts = [builder.bitcast(mantissa, _FLOATS), builder.sitofp(exponent, _FLOATS)]
+    return context.make_tuple(builder, called.return_type, parts)
+
+
 @primitive(lambda left, right: types.intp)
 def exceeding(context: Any, builder: Any, called: Any, left: Any, right: Any) -> Any:
     """An integer with bit i set where `left[i] > right[i]`."""

@@ -15,6 +15,7 @@ from pamkit.engine.openings import OpenEdges
 from pamkit.engine.process import LevelProcess
 from pamkit.engine.proportions import Plumbing, Proportions
 from pamkit.engine.state import State
+from pamkit.errors import ModelFileError
 from pamkit.model.parts import Parameters
 
 RESTARTS = 4
@@ -44,7 +45,7 @@ class Frozen:
             spec=None,
             dag=dag,
             layout=layout,
-            alpha=parameters.alpha,
+            alpha=parameters.alpha.copy(),
             beta=parameters.beta,
             shares=priors.mean_shares(dag, layout.arcs, arc_tokens),
             seeds=parameters.seeds,
@@ -54,13 +55,21 @@ class Frozen:
             serial=np.zeros(len(dag.names), np.int64),
             memory=parameters.memory,
         )
+        self._alpha = parameters.alpha
+        try:
+            for process in processes:
+                process.check(self.state)
+        except (ValueError, KeyError) as error:
+            raise ModelFileError(f"the model's learned levels are damaged: {error}") from error
+        for process in processes:
+            process.freeze(self.state)
         self.state.publish()
         self.plumbing = Plumbing(self.state)
 
     @cached_property
     def prior(self) -> Proportions:
         """The proportions of a document without words."""
-        return self.plumbing.of_weights(self.state.alpha[None])
+        return self.plumbing.of_weights(self._alpha[None])
 
     def infer(
         self,
@@ -76,16 +85,16 @@ class Frozen:
         restarts = max(1, min(RESTARTS, sweeps // 8))
         burn_in = sweeps // restarts // 2
         plan = Plan(restarts, burn_in, sweeps // restarts - burn_in)
-        averager = Averager(self.state, plan, key, self.plumbing)
+        averager = Averager(self.state, plan, key, self.plumbing, self.processes)
 
         def infer_batch(batch: State) -> Proportions:
             batch.tokens = batch.tokens._replace(keys=documents.content_keys(batch.tokens))
-            for process in self.processes:
-                topics = process.infer(batch, sweeps, key)
-                if topics is not None:
-                    topics[batch.lengths == 0] = self.prior.topics
-                    return tree_proportions(batch.dag, topics)
-            return averager(batch)
+            own = (process.infer(batch, sweeps, key) for process in self.processes)
+            topics = next((found for found in own if found is not None), None)
+            result = averager(batch) if topics is None else tree_proportions(batch.dag, topics)
+            for shares, prior in zip(result, self.prior, strict=True):
+                shares[batch.lengths == 0] = prior
+            return result
 
         each_batch(replace(self.state, tokens=tokens), infer_batch, receive, threads)
 

@@ -8,21 +8,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma, gammaln
+from scipy.special import digamma
 
 from pamkit.arrays import Floats, Ints
 from pamkit.engine import words
+from pamkit.engine.priors import log_rising
 from pamkit.engine.process import LevelProcess
 from pamkit.engine.state import State
 from pamkit.engine.tally import Tally, Terms
 
 SHAPE, RATE = 0.01, 1.0
 ITERATIONS = 5
-
-
-def log_rising(base: Floats, count: Ints) -> Floats:
-    """Return log(base (base + 1) ... (base + count - 1))."""
-    return np.asarray(gammaln(base + count) - gammaln(base))
 
 
 def _slope(base: Floats, count: Ints) -> Floats:

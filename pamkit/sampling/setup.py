@@ -41,10 +41,11 @@ def memory_needed(dag: Dag, layout: Layout, corpus: Corpus, threads: int) -> int
     )
 
 
-def _check_memory(needed: int) -> None:
+def check_memory(needed: int) -> None:
+    """Refuse work that would need more bytes than are free."""
     if needed > 100e6 and needed > (free := psutil.virtual_memory().available):
         raise PamkitError(
-            f"this fit needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
+            f"this needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
             "Use fewer topics, documents or words."
         )
 
@@ -73,7 +74,7 @@ def blank_state(
         sampled, sorted({label for label in corpus.labels or () if label is not None}), sizes
     )
     layout = lower(dag, sparse=not processes and len(dag.topic_node) >= words.SPARSE_FROM)
-    _check_memory(memory_needed(dag, layout, corpus, threads))
+    check_memory(memory_needed(dag, layout, corpus, threads))
 
     seeding = words.Seeding.of(dag, corpus.vocabulary)
     if seeding.missing:

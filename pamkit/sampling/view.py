@@ -81,6 +81,11 @@ class View:
         return np.where(owner >= 0, starts_of(dag.topics[self.nodes])[owner] + rank, -1)
 
     @cached_property
+    def shown_topics(self) -> Ints:
+        """The state's topics that are shown, in order."""
+        return np.argsort(self.topic_index)[np.count_nonzero(self.topic_index < 0) :]
+
+    @cached_property
     def _tree(self) -> Tree | None:
         return next(
             (tree for p in self.processes if (tree := p.tree(self.state)) is not None), None
@@ -139,7 +144,10 @@ class View:
     def parameters(self, lexicon: Lexicon, tally: Tally, arc_tokens: Ints) -> Parameters:
         state, (dag, index) = self.state, self._shown
         size = len(dag.parent) + len(dag.topic_node) + len(dag.names)
-        alpha = carried(state.alpha, index.dimension, np.zeros(size))
+        alpha = state.alpha.copy()
+        for process in self.processes:
+            process.mean_alpha(state, alpha)
+        alpha = carried(alpha, index.dimension, np.zeros(size))
         tokens = carried(tally.dimension_tokens, index.dimension, np.zeros(size, np.int64))
         if self._tree:
             dag, alpha, tokens = self._as_tree(dag, self._tree, lexicon.sizes)
@@ -171,7 +179,7 @@ class View:
         """
         dag, empty = fitted.dag, self.state.lengths == 0
         count, branches = len(empty), branch_nodes(dag)
-        shown = np.argsort(self.topic_index)[np.count_nonzero(self.topic_index < 0) :]
+        shown = self.shown_topics
         topics = np.empty((count, len(shown)), np.float32)
         through = np.empty((count, len(branches)), np.float32)
 
