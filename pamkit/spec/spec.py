@@ -21,6 +21,7 @@ from pamkit.spec.rules import check_processes, check_rules
 
 if TYPE_CHECKING:
     import networkx as nx
+    from matplotlib.figure import Figure
 
 _FIRST_KEYS = ("name", "size", "observed", "process")
 
@@ -102,6 +103,20 @@ class Spec(Options):
             text = self.to_yaml()
         with atomic(path) as draft:
             draft.write_text(text, encoding="utf-8")
+
+    def figure(
+        self, path: PathLike | None = None, *, nodes: int | None = None, font: str | None = None
+    ) -> "Figure":
+        """Return the graph as a matplotlib figure, and write it to any .svg, .pdf or .png path."""
+        from pamkit.report.figure import draw
+        from pamkit.report.graph import graph_of_spec
+
+        return draw(graph_of_spec(self), path, nodes, font)
+
+    def _repr_html_(self) -> str:
+        from pamkit.report.notebook import spec_html
+
+        return spec_html(self)
 
 
 def preset(name: str, /, **options: Any) -> Spec:

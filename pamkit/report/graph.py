@@ -1,0 +1,197 @@
+"""What there is to draw of a fitted model or a bare spec."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import networkx as nx
+import numpy as np
+
+from pamkit.arrays import Bools, Floats, Ints
+from pamkit.compiler.dag import Dag
+from pamkit.compiler.expand import preview
+from pamkit.errors import PamkitError
+from pamkit.spec import Spec
+
+if TYPE_CHECKING:
+    from pamkit.model import Model
+
+STRONG = 0.2
+"""An edge is strong if it carries this much of what its child gets or of what its parent sends."""
+FAINT = 0.02
+"""Below this, on both counts, an edge is not even shown on request."""
+SHARED = 0.75
+"""A node is shared if no parent sends it this much of its tokens."""
+WORDS = 12
+_LONGEST_RUN = 6
+
+
+@dataclass(frozen=True)
+class Vertex:
+    """A node, or in a spec a run of like nodes."""
+
+    index: int  # in the DAG
+    name: str
+    level: str
+    share: float | None  # a spec has none
+    has_topic: bool
+    shared: bool = False
+    several: bool = False
+
+
+@dataclass(frozen=True)
+class Edge:
+    """`of_child` is the part of the child's tokens that it brings; `of_parent` likewise."""
+
+    parent: int
+    child: int
+    share: float
+    of_child: float
+    of_parent: float
+    strong: bool
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Vertices by index, the top one first. `words` is asked only about those that are drawn."""
+
+    vertices: dict[int, Vertex]
+    edges: list[Edge]
+    words: Callable[[int], list[str]]
+    fitted: bool
+    left_out: int = 0
+
+    @property
+    def top(self) -> int:
+        return next(iter(self.vertices))
+
+    @cached_property
+    def edges_into(self) -> dict[int, list[Edge]]:
+        """Each vertex's edges from its parents, the one that brings most first."""
+        found: dict[int, list[Edge]] = {index: [] for index in self.vertices}
+        for edge in sorted(self.edges, key=lambda edge: -edge.of_child):
+            found[edge.child].append(edge)
+        return found
+
+    def network(self, strong: bool = False) -> "nx.DiGraph[int]":
+        network: nx.DiGraph[int] = nx.DiGraph()
+        network.add_nodes_from(self.vertices)
+        network.add_edges_from((e.parent, e.child) for e in self.edges if e.strong or not strong)
+        return network
+
+    def under(self, top: int) -> "Graph":
+        """Return one vertex and what its strong edges lead to."""
+        return self._keeping([top, *sorted(nx.descendants(self.network(strong=True), top))])
+
+    def largest(self, count: int) -> "Graph":
+        """Return about `count` vertices: the largest, with those that join them to the top."""
+        kept = {self.top}
+        for vertex in sorted(self.vertices.values(), key=lambda vertex: -(vertex.share or 0)):
+            if len(kept) >= count:
+                break
+            index = vertex.index
+            while index not in kept:
+                kept.add(index)
+                index = self.edges_into[index][0].parent
+        smaller = self._keeping([index for index in self.vertices if index in kept])
+        return replace(smaller, left_out=self.left_out + len(self.vertices) - len(kept))
+
+    def _keeping(self, indices: list[int]) -> "Graph":
+        vertices = {index: self.vertices[index] for index in indices}
+        edges = [edge for edge in self.edges if edge.parent in vertices and edge.child in vertices]
+        return replace(self, vertices=vertices, edges=edges)
+
+
+def edge_parts(model: "Model") -> tuple[Floats, Floats]:
+    """Return each edge's part of what its child gets, and of what its parent sends to children."""
+    dag, hierarchy = model.parameters.dag, model.hierarchy
+    flow = hierarchy.edge_tokens + 1e-9 * hierarchy.edge_weight + 1e-30  # unused edges: the prior
+    return (
+        flow / np.bincount(dag.child, flow)[dag.child],
+        flow / np.bincount(dag.parent, flow)[dag.parent],
+    )
+
+
+def shared_nodes(model: "Model") -> Bools:
+    """Return whether each node draws its tokens from several parents."""
+    dag = model.parameters.dag
+    main = np.zeros(len(dag.names))
+    np.maximum.at(main, dag.child, edge_parts(model)[0])
+    return np.asarray((main > 0) & (main < SHARED) & (model.hierarchy.share > 0))
+
+
+def graph_of_model(model: "Model") -> Graph:
+    """Return every node, with its distinctive words, and all but the faintest edges."""
+    dag, nodes, shared = model.parameters.dag, model.nodes(), shared_nodes(model).tolist()
+    of_child, of_parent = edge_parts(model)
+    share = model.hierarchy.edge_tokens / model.lexicon.sizes.sum()
+    strong = (share > 0) & (np.maximum(of_child, of_parent) >= STRONG)
+    by_part = np.argsort(-of_child, kind="stable")
+    strong[by_part[np.unique(dag.child[by_part], return_index=True)[1]]] = True
+    kept = strong | ((share > 0) & (np.maximum(of_child, of_parent) >= FAINT))
+    columns = dag.parent, dag.child, share, of_child, of_parent, strong
+    return Graph(
+        {
+            k: Vertex(k, node.name, node.level, node.share, bool(dag.topics[k]), shared[k])
+            for k, node in enumerate(nodes)
+        },
+        [Edge(*row) for row in zip(*(column[kept].tolist() for column in columns), strict=True)],
+        cache(lambda index: nodes[index].top_words(WORDS, distinctive=True)),
+        fitted=True,
+    )
+
+
+def graph_of_spec(spec: Spec) -> Graph:
+    """Return a spec's nodes and edges, with one vertex for the middle of a run of like nodes."""
+    if (dag := preview(spec)) is None:
+        raise PamkitError(
+            "this spec's edges depend on the corpus's labels. List them under \"nodes\", or draw "
+            "the fitted model."
+        )
+    vertices, notes = {}, {}
+    for run in _runs(dag):
+        cut = len(run) > _LONGEST_RUN
+        for index in [*run[:4], run[-1]] if cut else run:
+            level = spec.levels[dag.level[index]]
+            name, notes[index] = dag.ids[index], _notes(dag, index)
+            several = bool(level.process or level.needs_labels)
+            if several:
+                name = f"{level.name}/…"
+                origin = f"learned by {level.process.type}" if level.process else "one per label"
+                notes[index].insert(0, origin)
+            elif cut and index == run[3]:
+                name, several = f"{len(run) - 4:,} more", True
+            has_topic = bool(dag.topics[index])
+            vertices[index] = Vertex(index, name, level.name, None, has_topic, several=several)
+    kept = np.isin(dag.parent, list(vertices)) & np.isin(dag.child, list(vertices))
+    pairs = zip(dag.parent[kept].tolist(), dag.child[kept].tolist(), strict=True)
+    parents = np.bincount(dag.child[kept]).tolist()
+    edges = [Edge(parent, child, 0, 1 / parents[child], 0, True) for parent, child in pairs]
+    return Graph(vertices, edges, notes.__getitem__, fitted=False)
+
+
+def _notes(dag: Dag, index: int) -> list[str]:
+    notes = [f"{dag.topics[index]} topics"] if dag.topics[index] > 1 else []
+    if dag.gate[index, 0]:
+        notes.append("gate")
+    return [*notes, *dag.seeds.get(index, ())]
+
+
+def _runs(dag: Dag) -> list[list[int]]:
+    """Group consecutive numbered nodes that have the same parents, children and topics."""
+
+    def neighbours(near: Ints, far: Ints) -> list[Ints]:
+        order = np.argsort(near, kind="stable")
+        return np.split(far[order], np.searchsorted(near[order], np.arange(1, len(dag.names))))
+
+    parents, children = neighbours(dag.child, dag.parent), neighbours(dag.parent, dag.child)
+
+    def likeness(index: int) -> object:
+        if not dag.names[index].isdigit():
+            return index
+        edges = parents[index].tobytes(), children[index].tobytes()
+        return dag.level[index], dag.topics[index], _notes(dag, index), edges
+
+    return [list(run) for _, run in groupby(range(len(dag.names)), likeness)]
