@@ -4,6 +4,7 @@ from pamkit.engine.clusters import Clusters
 from pamkit.engine.priors import log_dirichlet, log_gamma_draws, log_rising
 from pamkit.engine.process import LevelProcess, Tree, Turn
 from pamkit.engine.state import State
+from pamkit.engine.tally import log_words
 
 __all__ = [
     "Clusters",
@@ -14,4 +15,5 @@ __all__ = [
     "log_dirichlet",
     "log_gamma_draws",
     "log_rising",
+    "log_words",
 ]

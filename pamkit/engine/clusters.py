@@ -40,12 +40,17 @@ class Clusters:
     def __init__(self, tokens: Tokens, vocabulary_size: int, rank: int, rng: np.random.Generator):
         self._tokens, self._size, self._rank, self._rng = tokens, vocabulary_size, rank, rng
 
-    def _log_counts(self, first: int, last: int) -> Any:
+    def counts(self, first: int, last: int) -> Any:
+        """Return the word counts of a range of documents, as a sparse float32 matrix."""
         offsets = self._tokens.offsets[first : last + 1]
         words = self._tokens.words[offsets[0] : offsets[-1]]
         entries = np.ones(len(words), np.float32), words.copy(), (offsets - offsets[0]).astype("i4")
         matrix = sparse.csr_array(entries, (last - first, self._size))
         matrix.sum_duplicates()
+        return matrix
+
+    def _log_counts(self, first: int, last: int) -> Any:
+        matrix = self.counts(first, last)
         matrix.data = 1 + np.log(matrix.data)
         return matrix
 

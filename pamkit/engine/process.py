@@ -53,6 +53,9 @@ class LevelProcess:
     shardable: ClassVar[bool] = False
     """Whether `update` reads the documents only through its tally, and so can run on a cluster."""
 
+    move_period: int = 0
+    """How many sweeps lie between calls of `move`; 0 for none."""
+
     def __init__(self, spec: Spec, level: int) -> None:
         self.spec, self.level = spec, level
         self.levels = [level]
@@ -99,6 +102,9 @@ class LevelProcess:
         A sweep is one or more calls with the same key, and must not depend on where it is cut.
         """
         raise NotImplementedError
+
+    def move(self, state: State, rng: np.random.Generator) -> None:
+        """Every `move_period` sweeps: change many tokens' paths at once, then `state.recount()`."""
 
     def update(self, state: State, turn: Turn) -> None:
         """Resample whatever the process owns, between sweeps. `state.publish` follows."""

@@ -8,6 +8,8 @@ import numpy as np
 
 from pamkit.arrays import Floats, Ints
 from pamkit.compiler.choices import ranges
+from pamkit.engine import words
+from pamkit.engine.priors import log_rising
 from pamkit.engine.state import State
 from pamkit.kernel.tally import Cells, Histogram, count_arcs, tally_documents, tally_words
 
@@ -125,3 +127,32 @@ class Tally:
         through = np.bincount(child + 1, self.dimension_tokens, size + 1)[1:].astype(np.int64)
         through[0] = state.tokens.offsets[-1]
         return through
+
+
+@dataclass(frozen=True)
+class WordTally:
+    """The topics' word counts. A seed word's term is taken out again, and added with its weight."""
+
+    terms: Terms
+    extra: Floats  # what is added to beta in each term
+    totals: Ints  # (topics,)
+
+    @classmethod
+    def of(cls, state: State, terms: Terms) -> "WordTally":
+        seeds, net = state.seeds, state.layout.net
+        totals = state.counts.totals[: len(state.beta)].copy()
+        if not len(seeds.word):
+            return cls(terms, np.zeros(len(terms.index)), totals)
+        counts = words.counts_at(net, state.counts, seeds.word, seeds.topic)
+        parts = [terms, *(Terms(seeds.topic, counts, np.full(len(counts), s)) for s in (-1, 1))]
+        extra = np.concatenate([np.zeros(len(terms.index) + len(counts)), seeds.value])
+        return cls(Terms(*map(np.concatenate, zip(*parts, strict=True))), extra, totals)
+
+
+def log_words(state: State, tally: WordTally | None = None) -> float:
+    """Return log p(the words | their topics, beta)."""
+    tally = tally or WordTally.of(state, word_terms(state))
+    terms = tally.terms
+    taken = terms.times * log_rising(state.beta[terms.index] + tally.extra, terms.count)
+    mass = words.prior_totals(state.beta, state.seeds, state.vocabulary_size)
+    return float(taken.sum() - log_rising(mass, tally.totals).sum())

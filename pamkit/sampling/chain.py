@@ -15,7 +15,7 @@ from pamkit.engine.process import Turn, processes_of
 from pamkit.engine.sampler import Sampler
 from pamkit.engine.state import State
 from pamkit.engine.streams import generator_of, key_of
-from pamkit.engine.tally import Tally
+from pamkit.engine.tally import Tally, WordTally
 from pamkit.engine.threads import thread_count, whole_number
 from pamkit.errors import PamkitError
 from pamkit.files import PathLike
@@ -24,7 +24,6 @@ from pamkit.model.hierarchy import level_index
 from pamkit.model.parts import Documents, Run
 from pamkit.sampling import checkpoint, learning, signals
 from pamkit.sampling.checkpoint import Progress, Settings
-from pamkit.sampling.learning import WordTally
 from pamkit.sampling.setup import blank_state
 from pamkit.sampling.start import STARTS, clusters_for, place_tokens
 from pamkit.sampling.trace import trace_row
@@ -159,6 +158,9 @@ class Chain:
         if not (due or self.processes or state.dag.level_prior):
             return
         rng, arc_tokens = generator_of(self.settings.seed, sweeps, "update"), self._arc_tokens()
+        for process in self.processes:
+            if process.move_period and sweeps and sweeps % process.move_period == 0:
+                process.move(state, rng)
         if due or self.processes:
             tally = self._tally()
             state.serial, progress.issued = numbered(state, self.processes, tally, progress.issued)

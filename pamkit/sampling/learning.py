@@ -5,7 +5,6 @@ hyperprior, without which an alpha that no document uses would reach zero and st
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import digamma
@@ -15,7 +14,7 @@ from pamkit.engine import words
 from pamkit.engine.priors import log_rising
 from pamkit.engine.process import LevelProcess
 from pamkit.engine.state import State
-from pamkit.engine.tally import Tally, Terms
+from pamkit.engine.tally import Tally, WordTally
 
 SHAPE, RATE = 0.01, 1.0
 ITERATIONS = 5
@@ -42,34 +41,6 @@ def log_outlets(state: State, arc_tokens: Ints) -> float:
     return float(
         taken.sum() - log_rising(prior * np.bincount(path), np.bincount(path, tokens)).sum()
     )
-
-
-@dataclass(frozen=True)
-class WordTally:
-    """The topics' word counts. A seed word's term is taken out again, and added with its weight."""
-
-    terms: Terms
-    extra: Floats  # what is added to beta in each term
-    totals: Ints  # (topics,)
-
-    @classmethod
-    def of(cls, state: State, terms: Terms) -> "WordTally":
-        seeds, net = state.seeds, state.layout.net
-        totals = state.counts.totals[: len(state.beta)].copy()
-        if not len(seeds.word):
-            return cls(terms, np.zeros(len(terms.index)), totals)
-        counts = words.counts_at(net, state.counts, seeds.word, seeds.topic)
-        parts = [terms, *(Terms(seeds.topic, counts, np.full(len(counts), s)) for s in (-1, 1))]
-        extra = np.concatenate([np.zeros(len(terms.index) + len(counts)), seeds.value])
-        return cls(Terms(*map(np.concatenate, zip(*parts, strict=True))), extra, totals)
-
-
-def log_words(state: State, tally: WordTally) -> float:
-    """Return log p(the words | their topics, beta)."""
-    terms = tally.terms
-    taken = terms.times * log_rising(state.beta[terms.index] + tally.extra, terms.count)
-    mass = words.prior_totals(state.beta, state.seeds, state.vocabulary_size)
-    return float(taken.sum() - log_rising(mass, tally.totals).sum())
 
 
 def _ties(state: State, processes: Sequence[LevelProcess]) -> Ints:

@@ -7,9 +7,8 @@ import numpy as np
 from pamkit.arrays import Ints
 from pamkit.engine.process import LevelProcess
 from pamkit.engine.state import State
-from pamkit.engine.tally import Tally
+from pamkit.engine.tally import Tally, WordTally, log_words
 from pamkit.sampling import learning
-from pamkit.sampling.learning import WordTally
 
 
 def trace_row(
@@ -21,7 +20,7 @@ def trace_row(
 ) -> dict[str, float]:
     """Return the joint log-likelihood, each level's mean priors, and what the processes learn."""
     dag, choices = state.dag, state.choices
-    joint = learning.log_words(state, word_tally) + learning.log_outlets(state, arc_tokens)
+    joint = log_words(state, word_tally) + learning.log_outlets(state, arc_tokens)
     joint += sum(process.log_prior(state) for process in processes)
     if not any(process.own_step for process in processes):
         joint += learning.log_paths(state, tally)

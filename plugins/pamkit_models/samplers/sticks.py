@@ -12,6 +12,7 @@ from pamkit.errors import PamkitError
 from pamkit.process import Clusters, LevelProcess, State, Turn, log_dirichlet
 from pamkit_models.samplers import restaurants
 from pamkit_models.samplers.restaurants import draw_concentration, draw_tables
+from pamkit_models.samplers.split_merge import split_or_merge
 
 NEGLIGIBLE = 0.1
 """Sticks are broken until the rest would expect this many of (the tables + 100) draws.
@@ -27,6 +28,7 @@ CLOSED = np.log(1e-12)
 
 class Sticks(LevelProcess):
     shardable = True
+    move_period = 5
 
     def first_size(self, level: int, documents: int, tokens: int) -> int:
         name = self.spec.levels[level].name
@@ -40,6 +42,16 @@ class Sticks(LevelProcess):
         state.alpha[edges] = self.options.alpha / edges.shape[1]
         for name in ("alpha", "gamma", "concentration")[: 2 + (len(edges) > 1)]:
             self.remember(state, name, self.recall(state, name))
+
+    def move(self, state: State, rng: np.random.Generator) -> None:
+        """Split and merge topics, on a level of leaves under one parent."""
+        edges, nodes = state.edges_into(self.level), state.dag.nodes_of(self.level)
+        if len(edges) == 1 and state.dag.is_leaf[nodes.start]:
+            sticks = state.memory.nodes[self.named("sticks")][nodes]
+            priors = self.recall(state, "alpha"), self.recall(state, "gamma")
+            for _ in range(self.move_period):
+                if split_or_merge(state, edges[0], sticks, *priors, rng):
+                    state.recount()
 
     def update(self, state: State, turn: Turn) -> None:
         edges, terms, rng = state.edges_into(self.level), turn.tally.dimensions, turn.rng

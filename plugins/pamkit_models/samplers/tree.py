@@ -4,18 +4,30 @@ Node k has topic k and, below the root, edge k - 1. The tree itself is read off 
 paths. They are resampled one document at a time, so the process runs on one thread.
 """
 
+import math
+
 import numpy as np
 
 from pamkit import Spec
 from pamkit.arrays import Bools, Floats, Ints
-from pamkit.kernel import LANES, padded
-from pamkit.process import Clusters, LevelProcess, State, Tree, Turn, log_dirichlet, log_rising
+from pamkit.kernel import LANES, NOWHERE, padded
+from pamkit.process import (
+    Clusters,
+    LevelProcess,
+    State,
+    Tree,
+    Turn,
+    log_dirichlet,
+    log_rising,
+    log_words,
+)
 from pamkit_models.samplers import restaurants
 from pamkit_models.samplers.restaurants import draw_concentration, log_seating
+from pamkit_models.samplers.tree_start import Dendrogram, find_leaves
 from pamkit_models.samplers.tree_step import Forest, Scratch, resample
 
-FIRST_LEVEL_SWEEPS = 10
-"""Sweeps over the levels alone, before documents may leave the paths of a clustered start."""
+LEVEL_SWEEPS = 15
+"""Sweeps over the tokens' levels alone, before a candidate for the first tree is judged."""
 
 
 def _paths(state: State) -> Ints:
@@ -130,8 +142,9 @@ class NestedCrp(LevelProcess):
             state.make_room(level, int(used[state.dag.nodes_of(level)].sum()) + spare, used)
         self._set_alphas(state, alpha)
 
-    def _plant(self, state: State, branches: Ints, levels: Ints) -> None:
-        """Put the documents on paths, given as a group number at each level, and tokens on levels."""
+    def _plant(self, state: State, branches: Ints, rng: np.random.Generator) -> None:
+        """Put documents on paths, given as a group number at each level, and tokens on random levels."""
+        levels = rng.integers(branches.shape[1], size=len(state.tokens.paths))
         placed, alpha = state.lengths > 0, self._alphas(state)
         paths = np.full((len(placed), len(alpha)), -1)
         paths[placed, 0] = 0
@@ -148,32 +161,40 @@ class NestedCrp(LevelProcess):
 
     def start(self, state: State, turn: Turn, clusters: Clusters | None) -> None:
         self._set_priors(state)
-        documents, rng = np.flatnonzero(state.lengths), turn.rng
-        if clusters is None and self.options.initial is None:
-            branches = self._draw_branches(state, rng)
-        else:
-            branches = np.zeros((len(state.lengths), len(state.dag.levels)), np.int64)
+        if clusters is not None:
+            self._search(state, clusters, turn.rng)
+            return
+        branches = self._draw_branches(state, turn.rng)
+        if self.options.initial is not None:
             for level in self.levels:
-                above = branches[documents, level - 1]
-                order, cuts = (
-                    np.argsort(above, kind="stable"),
-                    np.flatnonzero(np.diff(np.sort(above))),
-                )
-                taken = 0
-                for group in np.split(documents[order], cuts + 1):
-                    count = self.options_of(level).initial or int(
-                        np.clip(np.sqrt(len(group)) / 4, 1, 20)
-                    )
-                    count = min(count, len(group))
-                    own = (
-                        clusters.split(group, count)
-                        if clusters
-                        else rng.integers(count, size=len(group))
-                    )
-                    branches[group, level], taken = taken + own, taken + count
-        self._plant(state, branches, rng.integers(branches.shape[1], size=len(state.tokens.paths)))
-        for _ in range(FIRST_LEVEL_SWEEPS if clusters else 0):
-            self._resample(state, documents, int(rng.integers(1 << 62)), new_paths=False)
+                count = self.options_of(level).initial or 1
+                own = turn.rng.integers(count, size=len(branches))
+                branches[:, level] = np.unique(
+                    branches[:, level - 1] * count + own, return_inverse=True
+                )[1]
+        self._plant(state, branches, turn.rng)
+
+    def _search(self, state: State, clusters: Clusters, rng: np.random.Generator) -> None:
+        """Find the leaves, then from the top down the likeliest number of nodes on each level."""
+        documents, depth = np.flatnonzero(state.lengths), len(state.dag.levels)
+        counts = clusters.counts(0, len(state.lengths))[documents]
+        first = math.prod(self.options_of(level).initial or 4 for level in self.levels)
+        leaves = find_leaves(counts, first, state.beta[-1] / depth, documents, clusters)
+        joins = Dendrogram(counts, leaves)
+
+        def plant(sizes: list[int]) -> float:
+            rest = np.geomspace(sizes[-1], joins.size, depth - len(sizes) + 1)[1:]
+            branches = np.zeros((len(state.lengths), depth), np.int64)
+            branches[documents] = np.column_stack([joins.cut(round(n)) for n in [*sizes, *rest]])
+            self._plant(state, branches, rng)
+            for _ in range(LEVEL_SWEEPS):
+                self._resample(state, documents, int(rng.integers(1 << 62)), new_paths=False)
+            return log_words(state) + self.log_prior(state)
+
+        sizes = [1]
+        for _ in self.levels[:-1]:
+            sizes = max(([*sizes, size] for size in joins.candidates(sizes[-1])), key=plant)
+        plant(sizes)
 
     def _draw_branches(self, state: State, rng: np.random.Generator) -> Ints:
         """Draw the documents' paths from the prior: follow an earlier document, or branch off."""
@@ -342,7 +363,5 @@ class NestedCrp(LevelProcess):
 
     def imagine(self, state: State, rng: np.random.Generator) -> None:
         self._set_priors(state)
-        self._plant(
-            state, self._draw_branches(state, rng), np.zeros(len(state.tokens.paths), np.int64)
-        )
-        state.tokens.paths[:] = 0
+        self._plant(state, self._draw_branches(state, rng), rng)
+        state.tokens.paths[:] = NOWHERE
