@@ -38,7 +38,8 @@ def schedule_of(lengths: Ints, order: Ints, round_start: Ints) -> Schedule:
     """Return the schedule that visits documents in the given order and rounds."""
     before = starts_of(lengths[order])
     turns = np.zeros(len(order), TURN)
-    turns["document"] = order
+    offsets = starts_of(lengths)
+    turns["document"], turns["start"], turns["stop"] = order, offsets[order], offsets[order + 1]
     turns["log_start"] = before[:-1] - np.repeat(before[round_start[:-1]], np.diff(round_start))
     log = np.zeros(np.diff(before[round_start]).max() + 1, CHANGE)
     parcel = PARCEL_TOKENS * len(order) // (int(before[-1]) + len(order) + 1)

@@ -13,7 +13,7 @@ from pamkit.compiler.dag import Dag
 from pamkit.kernel.lanes import LANES, aligned, padded
 from pamkit.kernel.records import RANGE, Network, WordCounts
 
-SPARSE_FROM = 400
+SPARSE_FROM = 200
 """The number of topics from which a word's counts are kept as a list."""
 
 

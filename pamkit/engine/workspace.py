@@ -10,7 +10,7 @@ _LINE = 64  # bytes in a cache line
 
 def default_lockstep(net: Network) -> int:
     """Return how many documents to keep in hand: eight, while their rows fit the nearest cache."""
-    return 8 if net.width <= 160 else 4
+    return 8 if net.width * net.shape.depth <= 160 else 4
 
 
 class Scratch:
@@ -31,6 +31,7 @@ class Scratch:
             "concentration": (np.dtype(np.float32), net.nodes),
             "visits": (np.dtype(np.float32), net.nodes),
             "topic_total": (np.dtype(np.int32), columns),
+            "chance": (np.dtype(np.float32), columns * net.shape.sparse),
             "row_topics": (np.dtype(np.int32), columns * net.shape.sparse),
             "weight": (np.dtype(np.float32), net.slots),
             "journal": (np.dtype(np.int32), journal_size + 1),
@@ -48,6 +49,7 @@ class Scratch:
         self._weights = buffer[:, spans["weight"]].view(np.float32)
         self.workspace = Workspace(
             first=Document(**first),
+            stride=stride,
             places=aligned(LANES + lockstep, np.int64),
             lockstep=lockstep,
             journal_size=journal_size,
@@ -57,7 +59,6 @@ class Scratch:
             tasks=aligned(lockstep * (net.nodes // LANES) + LANES, TASK),
             total_changes=aligned(net.width + LANES, np.int32),
         )
-        self.workspace.places[:lockstep] = stride * np.arange(lockstep)
 
     def load(self, net: Network) -> None:
         """Take up the network's present priors."""

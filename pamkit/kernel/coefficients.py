@@ -20,12 +20,12 @@ def _refresh_node(shape: Shape, sweep: Sweep, doc: Document, node: int) -> None:
 
 
 @inlined
-def refresh(shape: Shape, sweep: Sweep, work: Workspace, first: int, last: int) -> None:
-    """Find and mend the stale coefficients of a range of the documents in hand."""
+def refresh(shape: Shape, sweep: Sweep, work: Workspace, live: int) -> None:
+    """Find and mend the stale coefficients of the documents at `work.places`."""
     net = sweep.net
     for tier in range(1, shape.depth):
         queued = 0
-        for member in span(first, last):
+        for member in span(0, live):
             place = work.places[member]
             doc = moved(work.first, place)
             for block in blocks(net.tier_start[tier], net.tier_start[tier + 1]):
@@ -53,7 +53,7 @@ def refresh_paths(shape: Shape, sweep: Sweep, work: Workspace, live: int) -> Non
     With one tier below the root, that can have changed only the node on the path.
     """
     if shape.depth != 2 or shape.stored != 1 or shape.spread > 1:
-        refresh(shape, sweep, work, 0, live)
+        refresh(shape, sweep, work, live)
         return
     queued = 0
     for member in span(0, live):

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from pamkit.kernel.jit import inlined
-from pamkit.kernel.lanes import blocks, load, real, span, splat, store, total
+from pamkit.kernel.lanes import LANES, blocks, load, real, span, splat, store, total
+from pamkit.kernel.pointers import prefetch
 from pamkit.kernel.random import mix
 from pamkit.kernel.records import Document, Shape, Sweep, Workspace
 from pamkit.kernel.weights import shift_edge
@@ -29,6 +30,7 @@ def _load_prior(shape: Shape, sweep: Sweep, doc: Document) -> None:
         store(doc.inverse, block, inverse)
         store(doc.reach, block, reach)
         if shape.sparse:
+            store(doc.chance, block, reach * inverse)
             smoothing += reach * inverse * load(counts.prior, block)
     doc.cursor.smoothing = total(smoothing)
     for block in blocks(0, net.nodes):
@@ -44,8 +46,9 @@ def _add_tokens(shape: Shape, sweep: Sweep, work: Workspace, doc: Document) -> N
     for stored_hop in range(shape.stored):
         distinct = 0
         for token in span(doc.cursor.position, doc.cursor.end):
-            arc = work.arcs_seen[distinct] = sweep.tokens.paths[token * shape.stored + stored_hop]
-            distinct += work.arc_counts[arc] == 0
+            arc = sweep.tokens.paths[token * shape.stored + stored_hop]
+            if work.arc_counts[arc] == 0:
+                work.arcs_seen[distinct], distinct = arc, distinct + 1
             work.arc_counts[arc] += 1
         last_hop = shape.depth if stored_hop == shape.stored - 1 else stored_hop + 1
         for entry in span(0, distinct):
@@ -65,8 +68,8 @@ def take_up(
     tokens, openings, cursor = sweep.tokens, sweep.openings, doc.cursor
     document = sweep.schedule.turns[turn].document
     cursor.turn, cursor.log_next = turn, sweep.schedule.turns[turn].log_start
-    cursor.position, cursor.end = tokens.offsets[document], tokens.offsets[document + 1]
-    cursor.word, cursor.steps, cursor.journal_next, cursor.settled = -1, 0, 0, 0
+    cursor.position, cursor.end = sweep.schedule.turns[turn].start, sweep.schedule.turns[turn].stop
+    cursor.word, cursor.steps, cursor.journal_next = -1, 0, 0
     doc.stream[0] = mix(key, tokens.keys[document])
     _load_prior(shape, sweep, doc)
 
@@ -76,6 +79,16 @@ def take_up(
         alpha = sweep.net.outlets[arc].edge_floor
         shift_edge(shape, sweep, work, doc, arc, alpha, False, spread, doc.concentration)
     _add_tokens(shape, sweep, work, doc)
+
+
+@inlined
+def send_for(shape: Shape, sweep: Sweep, turn: int) -> None:
+    """Start fetching a document whose turn is near, since it lies far from the last."""
+    tokens, coming = sweep.tokens, sweep.schedule.turns[turn]
+    prefetch(tokens.keys, coming.document)
+    for token in range(0, 6 * LANES, LANES):
+        prefetch(tokens.words, coming.start + token)
+        prefetch(tokens.paths, coming.start * shape.stored + token)
 
 
 @inlined

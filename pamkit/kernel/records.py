@@ -61,8 +61,11 @@ RANGE = np.dtype([("start", "i4"), ("stop", "i4")], align=True)
 CHANGE = np.dtype([("word", "i4"), ("old", "u2"), ("new", "u2")], align=True)
 """A token's move between topics, logged until the round ends."""
 
-TURN = np.dtype([("document", "i4"), ("log_start", "i4"), ("changes", "i4")], align=True)
-"""A document's place in a sweep."""
+TURN = np.dtype(
+    [("start", "i4"), ("stop", "i4"), ("document", "i4"), ("log_start", "i4"), ("changes", "i4")],
+    align=True,
+)
+"""A document's place in a sweep: its range of tokens, and its range of the log."""
 
 CURSOR = np.dtype(
     [
@@ -71,7 +74,8 @@ CURSOR = np.dtype(
         ("log_next", "i8"),
         ("journal_next", "i8"),
         ("smoothing", "f8"),  # sparse rows: the sum over k of reach[k] * inverse[k] * beta[k]
-        ("settled", "f4"),  # the chance of staying that the token has already had
+        ("own", "f4"),  # the chance of staying that the token has already had is own / bound
+        ("bound", "f4"),
         ("hidden_reach", "f4"),  # reach[old_topic], while the old path is left out of it
         ("steps", "i4"),
         ("turn", "i4"),
@@ -171,6 +175,7 @@ class Document(NamedTuple):
     concentration: Floats  # (nodes,) the sum of the open edges' alphas
     visits: Floats  # (nodes,)
     topic_total: Ints  # (columns,)
+    chance: Floats  # sparse: (columns,) reach * inverse
     row_topics: Ints  # sparse: (columns,)
     weight: Floats  # (slots,)
     journal: Ints  # the arcs whose weights may differ from the prior
@@ -180,7 +185,8 @@ class Workspace(NamedTuple):
     """One thread's scratch memory."""
 
     first: Document  # the others follow at equal distances
-    places: Ints  # (lockstep,) those distances in bytes; the documents in hand come first
+    stride: int  # that distance, in bytes
+    places: Ints  # (lockstep,) the distances of the documents that are taking a step
     lockstep: int
     journal_size: int
     running: Floats  # for `pick`

@@ -12,12 +12,12 @@ from pamkit.arrays import Ints
 from pamkit.kernel.atomics import fetch_add, wait_for
 from pamkit.kernel.coefficients import refresh
 from pamkit.kernel.counts import commit
-from pamkit.kernel.document import put_down, take_up
+from pamkit.kernel.document import put_down, send_for, take_up
 from pamkit.kernel.jit import inlined, kernel
-from pamkit.kernel.lanes import span
+from pamkit.kernel.lanes import count_bits, lowest_bit, span
 from pamkit.kernel.pointers import moved, tail, unchecked
 from pamkit.kernel.records import Shape, Sweep, Workspace
-from pamkit.kernel.staying import pass_stayers
+from pamkit.kernel.staying import try_staying
 from pamkit.kernel.step import step
 from pamkit.kernel.weights import rebuild
 
@@ -30,47 +30,71 @@ REBUILD_PERIOD = 512
 
 
 @inlined
+def _refresh_slot(shape: Shape, sweep: Sweep, work: Workspace, slot: int) -> None:
+    work.places[0] = slot * work.stride
+    refresh(shape, sweep, work, 1)
+
+
+@inlined
+def _step_slots(shape: Shape, sweep: Sweep, work: Workspace, slots: int, shortcut: bool) -> None:
+    """Take the full step in a set of slots, and move each on to its next token."""
+    live, rest = 0, slots
+    while rest:
+        work.places[live], live, rest = lowest_bit(rest) * work.stride, live + 1, rest & (rest - 1)
+    step(shape, sweep, work, live, shortcut)
+    while slots:
+        slot, slots = lowest_bit(slots), slots & (slots - 1)
+        doc = moved(work.first, slot * work.stride)
+        doc.cursor.position += 1
+        doc.cursor.steps += 1
+        if doc.cursor.steps % REBUILD_PERIOD == 0:
+            rebuild(shape, sweep, doc)
+            _refresh_slot(shape, sweep, work, slot)
+
+
+@inlined
 def _sample_round(
     shape: Shape, sweep: Sweep, work: Workspace, counters: Ints, first: int, last: int, key: int
 ) -> None:
-    """Claim documents among turns `first` to `last` and sample them, until none is left."""
+    """Claim documents among turns `first` to `last` and sample them, until none is left.
+
+    Each slot of the workspace holds a document, and a set of slots is the bits of an integer.
+    Documents go on through tokens that stay, until enough of them wait for the full step.
+    """
     parcel = sweep.schedule.parcel
-    shortcut = (
-        sweep.shortcut and shape.stored == 1 and shape.spread < 2 and not sweep.net.fragile[0]
-    )
-    live = sampled = turn = parcel_end = 0
+    shortcut = sweep.shortcut and shape.stored == 1 and shape.spread < 2
+    shortcut = shortcut and not sweep.net.fragile[0]
+    empty, going, waiting = (1 << work.lockstep) - 1, 0, 0
+    sampled = turn = parcel_end = 0
     while True:
-        # Bring each document to a token that needs the full step, replacing those that end.
-        member = 0
-        while member < work.lockstep:
-            place = work.places[member]
-            doc = moved(work.first, place)
-            if member < live:
-                doc.cursor.position += 1
-                doc.cursor.steps += 1
-                if doc.cursor.steps % REBUILD_PERIOD == 0:
-                    rebuild(shape, sweep, doc)
-            else:
-                if turn == parcel_end:
-                    turn = first + fetch_add(counters, CLAIMED, parcel)
-                    parcel_end = turn + parcel
-                if turn >= last:
-                    break
-                take_up(shape, sweep, work, doc, turn, key)
-                live, turn, sampled = live + 1, turn + 1, sampled + 1
-            if doc.cursor.steps % REBUILD_PERIOD == 0:
-                refresh(shape, sweep, work, member, member + 1)
-            if shortcut:
-                pass_stayers(shape, sweep, work, doc)
-            if doc.cursor.position < doc.cursor.end:
-                member += 1
-            else:
-                put_down(shape, sweep, work, doc)
-                live -= 1
-                work.places[member], work.places[live] = work.places[live], place
-        if live == 0:
+        while empty:
+            slot, empty = lowest_bit(empty), empty & (empty - 1)
+            if turn == parcel_end:
+                turn = first + fetch_add(counters, CLAIMED, parcel)
+                parcel_end = turn + parcel
+            if turn < last:
+                take_up(shape, sweep, work, moved(work.first, slot * work.stride), turn, key)
+                _refresh_slot(shape, sweep, work, slot)
+                send_for(shape, sweep, min(turn + 2, last - 1))
+                going, turn, sampled = going | 1 << slot, turn + 1, sampled + 1
+        if not going | waiting:
             break
-        step(shape, sweep, work, live, shortcut)
+
+        rest = going
+        while rest:
+            slot, rest = lowest_bit(rest), rest & (rest - 1)
+            doc = moved(work.first, slot * work.stride)
+            if doc.cursor.position == doc.cursor.end:
+                put_down(shape, sweep, work, doc)
+                empty |= 1 << slot
+            else:
+                stayed = shortcut and try_staying(shape, sweep, work, doc)
+                waiting |= (1 - stayed) << slot
+        going &= ~(waiting | empty)
+
+        if count_bits(waiting) >= count_bits(going | empty) and waiting:
+            _step_slots(shape, sweep, work, waiting, shortcut)
+            going, waiting = going | waiting, 0
     fetch_add(counters, SAMPLED, sampled)
 
 

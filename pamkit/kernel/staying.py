@@ -20,7 +20,7 @@ from pamkit.kernel.pointers import choose
 from pamkit.kernel.random import uniform
 from pamkit.kernel.records import AHEAD, NOWHERE, ROOT, Document, Shape, Sweep, Workspace
 from pamkit.kernel.topics import Row, count_in, row_of, weigh
-from pamkit.kernel.weights import ONE, ZERO, add_reach
+from pamkit.kernel.weights import ONE, ZERO, set_reach
 
 ROUNDING = np.float32(4e-6)
 """A generous share of a float32 sum that may be rounding error."""
@@ -50,15 +50,14 @@ def _coefficient_without(shape: Shape, sweep: Sweep, doc: Document, node: int) -
 
 
 @inlined
-def _bound_staying(shape: Shape, sweep: Sweep, work: Workspace, doc: Document, token: int) -> Any:
-    """Return p0: the weight of the token's own path, over that plus a bound on all the others."""
+def _bound_staying(
+    shape: Shape, sweep: Sweep, work: Workspace, doc: Document, token: int
+) -> tuple[Any, Any]:
+    """Return the weight of the token's own path, and a bound on that of all paths."""
     net, words, index = sweep.net, sweep.tokens.words, sweep.tokens.paths[token]
     arc = net.arcs[index]
     topic, node = arc.column, arc.node
     row = row_of(shape, sweep, doc, words[token])
-    sums, rest = weigh(shape, sweep, doc, row, work.running, False, words[token + AHEAD])
-    everything = total(sums) + rest
-
     count, beta = count_in(shape, row, topic), row.beta[topic]
     size = np.float32(np.int32(doc.topic_total[topic] - sweep.own))
     emission = (np.float32(np.int32(count - sweep.own)) + beta) / (
@@ -69,26 +68,27 @@ def _bound_staying(shape: Shape, sweep: Sweep, work: Workspace, doc: Document, t
     share = net.outlets[index].share if shape.spread else ONE
     own = coefficient * larger(weight - share, ZERO) * emission
 
-    others = everything * (ONE + ROUNDING) - reach * doc.inverse[topic] * (np.float32(count) + beta)
+    others = -reach * doc.inverse[topic] * (np.float32(count) + beta)
     if shape.depth > 1:
         others += larger(reach - doc.coefficient[node] * weight, ZERO) * emission
-    return own / (own + rise * others)
+    base, scale = own + rise * others, rise * (ONE + ROUNDING)
+    sums, rest = weigh(shape, sweep, doc, row, work.running, False, words[token + AHEAD])
+    everything = total(sums) + rest
+
+    return own, base + scale * everything
 
 
 @inlined
-def pass_stayers(shape: Shape, sweep: Sweep, work: Workspace, doc: Document) -> None:
-    """Move on to the document's next token that needs the full step, or to its end."""
+def try_staying(shape: Shape, sweep: Sweep, work: Workspace, doc: Document) -> bool:
+    """With chance p0, leave the token in hand where it is and move on to the next."""
     cursor = doc.cursor
-    token, settled = cursor.position, ZERO
-    while token < cursor.end:
-        if sweep.tokens.paths[token] == NOWHERE:
-            settled = ZERO
-            break
-        settled = _bound_staying(shape, sweep, work, doc, token)
-        if not uniform(doc.stream) < settled:
-            break
-        token += 1
-    cursor.position, cursor.settled = token, settled
+    token = cursor.position
+    own, bound = ZERO, ONE
+    if sweep.tokens.paths[token] != NOWHERE:
+        own, bound = _bound_staying(shape, sweep, work, doc, token)
+    stayed = bool(uniform(doc.stream) * bound < own)
+    cursor.position, cursor.own, cursor.bound = token + stayed, own, bound
+    return stayed
 
 
 @inlined
@@ -97,7 +97,7 @@ def hide_path(shape: Shape, sweep: Sweep, doc: Document, row: Row, arc: Any) -> 
     topic = arc.column
     prior = doc.coefficient[arc.node] * doc.weight[arc.row_slot]
     doc.cursor.hidden_reach = doc.reach[topic]
-    add_reach(shape, sweep, doc, topic, -prior)
+    set_reach(shape, sweep, doc, topic, doc.reach[topic] - prior)
     doc.weight[arc.column_slot] = 0
     return prior * doc.inverse[topic] * (np.float32(count_in(shape, row, topic)) + row.beta[topic])
 
@@ -105,7 +105,7 @@ def hide_path(shape: Shape, sweep: Sweep, doc: Document, row: Row, arc: Any) -> 
 @inlined
 def stays_after_all(doc: Document, own: Any, others: Any) -> bool:
     """Give the token what is left of its chance to stay."""
-    settled = doc.cursor.settled
+    settled = doc.cursor.own / doc.cursor.bound
     return bool(uniform(doc.stream) * (ONE - settled) < own / (own + others) - settled)
 
 
@@ -113,6 +113,5 @@ def stays_after_all(doc: Document, own: Any, others: Any) -> bool:
 def reveal_path(shape: Shape, sweep: Sweep, doc: Document, arc: Any) -> None:
     """Undo `hide_path`."""
     topic = arc.column
-    add_reach(shape, sweep, doc, topic, doc.cursor.hidden_reach - doc.reach[topic])
-    doc.reach[topic] = doc.cursor.hidden_reach
+    set_reach(shape, sweep, doc, topic, doc.cursor.hidden_reach)
     doc.weight[arc.column_slot] = doc.weight[arc.row_slot]

@@ -128,7 +128,7 @@ def step(shape: Shape, sweep: Sweep, work: Workspace, live: int, hiding: bool) -
     if sweep.net.fragile[0]:
         for member in span(0, live):
             rebuild(shape, sweep, moved(work.first, work.places[member]))
-        refresh(shape, sweep, work, 0, live)
+        refresh(shape, sweep, work, live)
     refresh_paths(shape, sweep, work, live)
     for member in span(0, live):
         draw_topic(shape, sweep, work, moved(work.first, work.places[member]), hiding)

@@ -101,16 +101,10 @@ def shift_row(shape: Shape, sweep: Sweep, doc: Document, topic: int, change: int
 
 
 @inlined
-def _chance(doc: Document, block: int) -> Any:
-    """reach[k] / (n_k + V beta) for a block of topics. Rounding can leave `reach` below zero."""
-    return larger(load(doc.reach, block), splat(0)) * load(doc.inverse, block)
-
-
-@inlined
 def _weigh_prior(width: int, doc: Document, beta: Floats, running: Floats) -> Any:
     sums = splat(0)
     for block in blocks(0, width):
-        sums += _chance(doc, block) * load(beta, block)
+        sums += load(doc.chance, block) * load(beta, block)
         store(running, block, sums)
     return sums
 
@@ -137,10 +131,12 @@ def weigh(
     for block in blocks(0, row.size):
         emitted = real(load(row.counts, block))
         if shape.sparse:
-            reach = larger(gather(doc.reach, row.topics, block), splat(0))
-            sums += reach * gather(doc.inverse, row.topics, block) * emitted
+            sums += gather(doc.chance, row.topics, block) * emitted
         else:
-            sums += _chance(doc, block) * (emitted + load(row.beta, block))
+            reach = load(doc.reach, block)
+            if keep:  # rounding can leave it below zero, which a draw cannot allow
+                reach = larger(reach, splat(0))
+            sums += reach * load(doc.inverse, block) * (emitted + load(row.beta, block))
         if keep:
             store(running, block, sums)
         elif not shape.sparse:

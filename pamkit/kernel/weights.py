@@ -6,7 +6,7 @@ import numpy as np
 
 from pamkit.arrays import Floats, Ints
 from pamkit.kernel.jit import inlined
-from pamkit.kernel.lanes import blocks, load, span, splat, store, total
+from pamkit.kernel.lanes import blocks, larger, load, span, splat, store, total
 from pamkit.kernel.pointers import choose
 from pamkit.kernel.records import ROOT, Document, Shape, Sweep, Workspace
 
@@ -14,10 +14,12 @@ ZERO, ONE = np.float32(0), np.float32(1)
 
 
 @inlined
-def add_reach(shape: Shape, sweep: Sweep, doc: Document, column: int, gain: Any) -> None:
-    doc.reach[column] += gain
+def set_reach(shape: Shape, sweep: Sweep, doc: Document, column: int, reach: Any) -> None:
+    doc.reach[column] = reach
     if shape.sparse:
-        doc.cursor.smoothing += gain * doc.inverse[column] * sweep.counts.prior[column]
+        chance = larger(reach, ZERO) * doc.inverse[column]
+        doc.cursor.smoothing += (chance - doc.chance[column]) * sweep.counts.prior[column]
+        doc.chance[column] = chance
 
 
 @inlined
@@ -37,7 +39,7 @@ def _shift_weight(
     node, column, row_slot, column_slot = arc.node, arc.column, arc.row_slot, arc.column_slot
     weight = _settle(doc.weight[row_slot], change, arc.floor, removing)
     doc.weight[row_slot] = doc.weight[column_slot] = weight
-    add_reach(shape, sweep, doc, column, doc.coefficient[node] * change)
+    set_reach(shape, sweep, doc, column, doc.reach[column] + doc.coefficient[node] * change)
 
 
 @inlined
@@ -90,11 +92,9 @@ def shift_topic(shape: Shape, sweep: Sweep, doc: Document, topic: int, change: i
     """Change a topic's number of tokens."""
     size = doc.topic_total[topic] + change
     doc.topic_total[topic] = size
-    inverse = ONE / (np.float32(np.int32(size)) + sweep.counts.prior_total[topic])
+    doc.inverse[topic] = ONE / (np.float32(np.int32(size)) + sweep.counts.prior_total[topic])
     if shape.sparse:
-        gain = inverse - doc.inverse[topic]
-        doc.cursor.smoothing += doc.reach[topic] * gain * sweep.counts.prior[topic]
-    doc.inverse[topic] = inverse
+        set_reach(shape, sweep, doc, topic, doc.reach[topic])
 
 
 @inlined
@@ -106,10 +106,12 @@ def set_coefficient(shape: Shape, sweep: Sweep, doc: Document, node: int, coeffi
     smoothing = splat(0)
     for slot in blocks(net.rows[node].start, net.rows[node].stop):
         column = net.block_target[slot >> 4]
-        gain = change * load(doc.weight, slot)
-        store(doc.reach, column, load(doc.reach, column) + gain)
+        reach = load(doc.reach, column) + change * load(doc.weight, slot)
+        store(doc.reach, column, reach)
         if shape.sparse:
-            smoothing += gain * load(doc.inverse, column) * load(sweep.counts.prior, column)
+            chance = larger(reach, splat(0)) * load(doc.inverse, column)
+            smoothing += (chance - load(doc.chance, column)) * load(sweep.counts.prior, column)
+            store(doc.chance, column, chance)
     if shape.sparse:
         doc.cursor.smoothing += total(smoothing)
 
@@ -119,6 +121,8 @@ def rebuild(shape: Shape, sweep: Sweep, doc: Document) -> None:
     """Drop every term of `reach` but the root's. Refreshing the coefficients adds the rest."""
     for block in blocks(0, sweep.net.width + sweep.net.nodes):
         store(doc.reach, block, splat(0))
+        if shape.sparse:
+            store(doc.chance, block, splat(0))
     for block in blocks(0, sweep.net.nodes):
         store(doc.coefficient, block, splat(0))
     doc.cursor.smoothing = 0.0
