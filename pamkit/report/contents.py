@@ -41,6 +41,7 @@ def contents(
             index: describe(nodes[index])
             | {
                 "colour": colours[index],
+                "size": _rounded(graph.vertices[index].share or 0),
                 "shared": graph.vertices[index].shared,
                 "home": tree.home.get(index),
                 "under": tree.children[index],
@@ -121,7 +122,7 @@ class _Describer:
 
 
 def _word_index(model: "Model", graph: Graph) -> list[list[Any]]:
-    """Return [word, tokens, node, percent, node, percent, ...], the most frequent word first."""
+    """Return [word, tokens, node, thousandths, node, thousandths, ...] for the commonest words."""
     counts, frequency, dag = model.lexicon.counts, model.lexicon.frequency, model.parameters.dag
     shape = len(frequency), len(dag.names)
     table = csr_array(
@@ -134,7 +135,7 @@ def _word_index(model: "Model", graph: Graph) -> list[list[Any]]:
         entry: list[Any] = [model.vocabulary[word], total]
         for k in range(starts[word], starts[word + 1]):
             if tokens[k] >= FAINT * total and nodes[k] in graph.vertices:
-                entry += nodes[k], round(100 * tokens[k] / total)
+                entry += nodes[k], round(1000 * tokens[k] / total)
         if total:
             index.append(entry)
     return index

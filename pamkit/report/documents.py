@@ -80,8 +80,13 @@ class Collection:
         return np.asarray(own.sum(axis=1, dtype=np.float64))
 
     def telling_share(self, node: "Node") -> Floats:
-        """Return the branch's share or, for the root, whose branch is everything, its own."""
-        return self.branch_share(node) if node.index else self.own_share(node)
+        """Return the branch's share, but the own share of a leaf and of the root.
+
+        The root's branch is everything, and under a level distribution a leaf's has tokens that
+        other nodes emit.
+        """
+        inner = node.index and not self.model.parameters.dag.is_leaf[node.index]
+        return self.branch_share(node) if inner else self.own_share(node)
 
     @cached_property
     def _eligible(self) -> Ints:

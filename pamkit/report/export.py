@@ -15,12 +15,12 @@ from pamkit.files import PathLike, atomic
 from pamkit.model.parts import branch_nodes
 from pamkit.report import tables
 from pamkit.report.documents import Collection
-from pamkit.report.graph import edge_parts, shared_nodes
+from pamkit.report.flow import Flow, part_of
 from pamkit.report.tables import Table
 from pamkit.report.text import printable, script_safe
 
 if TYPE_CHECKING:
-    from pamkit.model import Model
+    from pamkit.model import Model, Node, Topic
 
 TABLES = ("nodes", "edges", "words", "documents")
 _SINGLE_FILES = {".graphml": "graphml", ".html": "pyldavis"}
@@ -89,7 +89,7 @@ def node_table(model: "Model") -> Table:
         branch_share=model.hierarchy.share,
         own_share=np.array([node.own_share for node in nodes]),
         topics=model.parameters.dag.topics,
-        shared=shared_nodes(model),
+        shared=Flow.of(model).shared,
         frequent_words=[", ".join(node.top_words(_LISTED_WORDS)) for node in nodes],
         distinctive_words=[", ".join(node.top_words(_LISTED_WORDS, True)) for node in nodes],
     )
@@ -97,13 +97,12 @@ def node_table(model: "Model") -> Table:
 
 def edge_table(model: "Model") -> Table:
     dag, hierarchy = model.parameters.dag, model.hierarchy
-    of_child, of_parent = (np.where(hierarchy.edge_tokens, part, 0) for part in edge_parts(model))
     return Table(
         parent=[dag.ids[node] for node in dag.parent.tolist()],
         child=[dag.ids[node] for node in dag.child.tolist()],
         share=hierarchy.edge_tokens / model.lexicon.sizes.sum(),
-        share_of_parent=of_parent,
-        share_of_child=of_child,
+        share_of_parent=part_of(hierarchy.edge_tokens, dag.parent),
+        share_of_child=part_of(hierarchy.edge_tokens, dag.child),
         weight=hierarchy.edge_weight,
         alpha=model.parameters.alpha[: len(dag.parent)],
     )
@@ -112,7 +111,8 @@ def edge_table(model: "Model") -> Table:
 def _word_tables(model: "Model", words: int) -> Iterator[Table]:
     """Yield each topic's top words, and those of the mixture below a node without topics."""
     for node in model.nodes():
-        for source in node.topics or [node]:
+        sources: list[Topic] | list[Node] = node.topics if node.topics else [node]
+        for source in sources:
             probability = source.word_probabilities
             top = np.argsort(-probability, kind="stable")[:words]
             yield Table(

@@ -10,7 +10,7 @@ from pamkit.files import PathLike, atomic
 from pamkit.progress import notices
 from pamkit.report.graph import Graph
 from pamkit.report.layout import lay_out
-from pamkit.report.scene import PAPER, Mark, Scene, Text
+from pamkit.report.scene import PAPER, Item, Mark, Scene, Text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,16 +60,18 @@ def _paint(scene: Scene, families: list[str]) -> "Figure":
     from matplotlib.path import Path as Outline
 
     inches = scene.width * _POINTS / 72, scene.height * _POINTS / 72
-    figure = Figure(figsize=inches, facecolor=PAPER, layout="none")
+    figure = Figure(figsize=inches, facecolor=PAPER)
+    figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, scene.width), ylim=(scene.height, 0))
     axes.set_axis_off()
-    codes = [Outline.MOVETO, *[Outline.CURVE4] * 3, Outline.LINETO]
+    codes = [Outline.MOVETO, *[Outline.CURVE4] * 9]
     curves = [curve for curve in scene.curves if curve.strong]
     edges = PathCollection(
-        [Outline(curve.points, codes) for curve in curves],
+        [Outline(curve.points, codes[: len(curve.points)]) for curve in curves],
         facecolors="none",
         edgecolors=[(curve.colour, curve.opacity) for curve in curves],
         linewidths=[curve.width * _POINTS for curve in curves],
+        linestyles=[(0, (3, 1.5)) if curve.dashed else "solid" for curve in curves],
         zorder=0,
     )
     axes.add_collection(edges, autolim=False)
@@ -77,7 +79,8 @@ def _paint(scene: Scene, families: list[str]) -> "Figure":
         outline = (box.outline, 0.55) if box.outline else "none"
         size = (box.x, box.y), box.width, box.height, "round,pad=0,rounding_size=5"
         axes.add_artist(FancyBboxPatch(*size, facecolor=PAPER, edgecolor=outline, lw=_POINTS))
-    for part in (*scene.items, scene):
+    parts: list[Item | Scene] = [*scene.items, scene]
+    for part in parts:
         for mark in part.marks:
             _paint_mark(axes, mark)
         for text in part.texts:
@@ -89,8 +92,8 @@ def _paint_mark(axes: "Axes", mark: Mark) -> None:
     from matplotlib.patches import Circle, Polygon
 
     shape = Polygon(mark.corners) if mark.diamond else Circle((mark.x, mark.y), mark.radius)
-    fill, stroke = (PAPER, mark.colour) if mark.hollow else (mark.colour, PAPER)
-    shape.set(facecolor=fill, edgecolor=stroke, linewidth=_POINTS * (2 if mark.hollow else 0.8))
+    fill, outline, width = mark.paint
+    shape.set(facecolor=fill, edgecolor=outline, linewidth=_POINTS * width)
     axes.add_artist(shape)
 
 
@@ -114,9 +117,12 @@ def _save(figure: "Figure", path: Path) -> None:
 
     suffix, (width, height) = path.suffix.lower(), figure.get_size_inches()
     dots = min(_DOTS_PER_INCH, math.sqrt(_MOST_DOTS / (width * height)))
-    with atomic(path) as draft, rc_context(_EDITABLE_TEXT):
-        with warnings.catch_warnings(record=True) as caught:  # there is one for every letter
-            warnings.filterwarnings("always", "Glyph")
-            figure.savefig(draft, format=suffix[1:], dpi=dots, metadata=_WITHOUT_DATE[suffix])
+    with (
+        atomic(path) as draft,
+        rc_context(_EDITABLE_TEXT),
+        warnings.catch_warnings(record=True) as caught,  # there is one for every missing letter
+    ):
+        warnings.filterwarnings("always", "Glyph")
+        figure.savefig(draft, format=suffix[1:], dpi=dots, metadata=_WITHOUT_DATE[suffix])
     if suffix != ".svg" and any("Glyph" in str(warning.message) for warning in caught):
         notices.warning("The font lacks some letters. Name another font, or write an SVG file.")

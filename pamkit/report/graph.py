@@ -1,5 +1,6 @@
 """What there is to draw of a fitted model or a bare spec."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -9,21 +10,18 @@ from typing import TYPE_CHECKING
 import networkx as nx
 import numpy as np
 
-from pamkit.arrays import Bools, Floats, Ints
+from pamkit.arrays import Ints
 from pamkit.compiler.dag import Dag
 from pamkit.compiler.expand import preview
 from pamkit.errors import PamkitError
+from pamkit.report.flow import Flow
 from pamkit.spec import Spec
 
 if TYPE_CHECKING:
     from pamkit.model import Model
 
-STRONG = 0.2
-"""An edge is strong if it carries this much of what its child gets or of what its parent sends."""
 FAINT = 0.02
-"""Below this, on both counts, an edge is not even shown on request."""
-SHARED = 0.75
-"""A node is shared if no parent sends it this much of its tokens."""
+"""An edge with less than this part of both its nodes' tokens is not even shown on request."""
 WORDS = 12
 _LONGEST_RUN = 6
 
@@ -39,6 +37,7 @@ class Vertex:
     has_topic: bool
     shared: bool = False
     several: bool = False
+    hidden_children: int = 0
 
 
 @dataclass(frozen=True)
@@ -95,8 +94,13 @@ class Graph:
             while index not in kept:
                 kept.add(index)
                 index = self.edges_into[index][0].parent
+        homes = Counter(self.edges_into[k][0].parent for k in self.vertices if k not in kept)
         smaller = self._keeping([index for index in self.vertices if index in kept])
-        return replace(smaller, left_out=self.left_out + len(self.vertices) - len(kept))
+        vertices = {
+            index: replace(vertex, hidden_children=vertex.hidden_children + homes[index])
+            for index, vertex in smaller.vertices.items()
+        }
+        return replace(smaller, vertices=vertices, left_out=self.left_out + homes.total())
 
     def _keeping(self, indices: list[int]) -> "Graph":
         vertices = {index: self.vertices[index] for index in indices}
@@ -104,37 +108,15 @@ class Graph:
         return replace(self, vertices=vertices, edges=edges)
 
 
-def edge_parts(model: "Model") -> tuple[Floats, Floats]:
-    """Return each edge's part of what its child gets, and of what its parent sends to children."""
-    dag, hierarchy = model.parameters.dag, model.hierarchy
-    flow = hierarchy.edge_tokens + 1e-9 * hierarchy.edge_weight + 1e-30  # unused edges: the prior
-    return (
-        flow / np.bincount(dag.child, flow)[dag.child],
-        flow / np.bincount(dag.parent, flow)[dag.parent],
-    )
-
-
-def shared_nodes(model: "Model") -> Bools:
-    """Return whether each node draws its tokens from several parents."""
-    dag = model.parameters.dag
-    main = np.zeros(len(dag.names))
-    np.maximum.at(main, dag.child, edge_parts(model)[0])
-    return np.asarray((main > 0) & (main < SHARED) & (model.hierarchy.share > 0))
-
-
 def graph_of_model(model: "Model") -> Graph:
     """Return every node, with its distinctive words, and all but the faintest edges."""
-    dag, nodes, shared = model.parameters.dag, model.nodes(), shared_nodes(model).tolist()
-    of_child, of_parent = edge_parts(model)
-    share = model.hierarchy.edge_tokens / model.lexicon.sizes.sum()
-    strong = (share > 0) & (np.maximum(of_child, of_parent) >= STRONG)
-    by_part = np.argsort(-of_child, kind="stable")
-    strong[by_part[np.unique(dag.child[by_part], return_index=True)[1]]] = True
-    kept = strong | ((share > 0) & (np.maximum(of_child, of_parent) >= FAINT))
-    columns = dag.parent, dag.child, share, of_child, of_parent, strong
+    dag, nodes, flow = model.parameters.dag, model.nodes(), Flow.of(model)
+    kept = flow.strong | ((flow.share > 0) & (np.maximum(flow.of_child, flow.of_parent) >= FAINT))
+    columns = dag.parent, dag.child, flow.share, flow.of_child, flow.of_parent, flow.strong
+    shares, shared = flow.node_share.tolist(), flow.shared.tolist()
     return Graph(
         {
-            k: Vertex(k, node.name, node.level, node.share, bool(dag.topics[k]), shared[k])
+            k: Vertex(k, node.name, node.level, shares[k], bool(dag.topics[k]), shared[k])
             for k, node in enumerate(nodes)
         },
         [Edge(*row) for row in zip(*(column[kept].tolist() for column in columns), strict=True)],

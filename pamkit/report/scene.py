@@ -34,6 +34,13 @@ class Mark:
     hollow: bool = False
 
     @property
+    def paint(self) -> tuple[str, str, float]:
+        """The fill, the outline and its width."""
+        if self.hollow:
+            return PAPER, self.colour, 2
+        return (self.colour, INK, 1) if self.diamond else (self.colour, PAPER, 0.8)
+
+    @property
     def corners(self) -> list[Point]:
         x, y, reach = self.x, self.y, self.radius * math.sqrt(math.pi / 2)
         return [(x - reach, y), (x, y - reach), (x + reach, y), (x, y + reach)]
@@ -63,7 +70,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Curve:
-    """An edge: a cubic curve through the first four points, then a line to the fifth."""
+    """An edge: a start, and three more points for each cubic curve."""
 
     parent: int
     child: int
@@ -72,6 +79,7 @@ class Curve:
     colour: str
     opacity: float
     strong: bool
+    dashed: bool
 
 
 @dataclass

@@ -26,18 +26,19 @@ def to_svg(scene: Scene, weak_edges: bool = False) -> str:
 
 
 def _curve(curve: Curve) -> str:
-    path = "M{}C{} {} {}L{}".format(*(f"{x:.0f},{y:.1f}" for x, y in curve.points))
+    start, *rest = (f"{x:.0f},{y:.1f}" for x, y in curve.points)
+    path = f"M{start}C{' '.join(rest)}"
     hidden = "" if curve.strong else ' display="none"'
+    dashes = ' stroke-dasharray="7 4"' * curve.dashed
     return (
         f'<path class="edge" data-parent="{curve.parent}" data-child="{curve.child}" d="{path}" '
         f'stroke="{curve.colour}" stroke-width="{curve.width:.1f}" '
-        f'stroke-opacity="{curve.opacity}"{hidden}/>'
+        f'stroke-opacity="{curve.opacity}"{dashes}{hidden}/>'
     )
 
 
 def _mark(mark: Mark) -> str:
-    fill, stroke = (PAPER, mark.colour) if mark.hollow else (mark.colour, PAPER)
-    paint = f'fill="{fill}" stroke="{stroke}" stroke-width="{2 if mark.hollow else 0.8}"'
+    paint = 'fill="{}" stroke="{}" stroke-width="{}"'.format(*mark.paint)
     if mark.diamond:
         corners = " ".join(f"{x:.1f},{y:.1f}" for x, y in mark.corners)
         return f'<polygon points="{corners}" {paint}/>'

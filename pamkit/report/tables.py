@@ -1,6 +1,6 @@
 """A table of named columns, and writing it as CSV or Parquet."""
 
-import csv
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from pamkit.report.text import escape
 FORMATS = ("csv", "parquet")
 _CELLS_AT_ONCE = 500_000
 _ROWS_SHOWN = 200
+_BEFORE_A_SIGN = re.compile(r"(?<=[;\t\r\n])(?=[-=+@])")
 
 
 class Table(dict[str, Any]):
@@ -34,34 +35,46 @@ class Table(dict[str, Any]):
 
     def write(self, path: PathLike) -> None:
         """Write a .csv or .parquet file, atomically."""
-        if (format := Path(path).suffix.lower()[1:]) not in FORMATS:
-            raise PamkitError(f"cannot write {path}: a table's name ends in .csv or .parquet")
+        format = format_of(path)
         with atomic(path) as draft:
             write_parts(draft, format, [self])
-
-    def cells(self, rows: slice = slice(None), figures: int = 7) -> Iterator[tuple[str, ...]]:
-        """Yield rows as texts that are safe in a spreadsheet."""
-        return zip(*(_cells(values[rows], figures) for values in self.values()), strict=True)
 
     def _repr_html_(self) -> str:
         def line(cells: Iterable[str], tag: str) -> str:
             return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
-        body = "".join(line(row, "td") for row in self.cells(slice(_ROWS_SHOWN), 3))
+        shown = Table({name: values[:_ROWS_SHOWN] for name, values in self.items()})
+        body = "".join(line(map(_readable, row.values()), "td") for row in shown.rows())
         return f"<table>{line(self, 'th')}{body}</table><p>{self.height:,} rows</p>"
+
+
+def format_of(path: PathLike) -> str:
+    """Return the format that a table's name asks for."""
+    if (format := Path(path).suffix.lower()[1:]) not in FORMATS:
+        raise PamkitError(f"cannot write {path}: a table's name ends in .csv or .parquet")
+    return format
 
 
 def _listed(values: Any) -> list[Any]:
     return list(values.tolist() if isinstance(values, np.ndarray) else values)
 
 
-def _cells(values: Any, figures: int) -> list[str]:
+def _readable(value: Any) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else "" if value is None else str(value)
+
+
+def _quoted(text: str) -> str:
+    """Return a CSV cell that holds no formula even for a spreadsheet that splits at semicolons."""
+    safe = "".join(map(spreadsheet_safe, _BEFORE_A_SIGN.split(text)))
+    return '"' + safe.replace('"', '""') + '"'
+
+
+def _cells(values: Any) -> list[str]:
     if not isinstance(values, np.ndarray):
-        return [spreadsheet_safe(text) if text else "" for text in values]
+        return [_quoted(text) if text else "" for text in values]
     if values.dtype.kind != "f":
         return list(map(str, values.tolist()))
-    style = f".{figures}g"
-    return [format(value, style) if value == value else "" for value in values.tolist()]
+    return [f"{value:.7g}" if value == value else "" for value in values.tolist()]
 
 
 def write_parts(path: Path, format: str, parts: Iterable[Table]) -> None:
@@ -72,13 +85,13 @@ def write_parts(path: Path, format: str, parts: Iterable[Table]) -> None:
 def _write_csv(path: Path, parts: Iterator[Table]) -> None:
     # Without the byte-order mark, Excel misreads every letter beyond ASCII.
     with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        writer = csv.writer(file)
         for number, part in enumerate(parts):
             if not number:
-                writer.writerow(map(spreadsheet_safe, part))
+                file.write(",".join(_cells(part)) + "\n")
             step = 1 + _CELLS_AT_ONCE // len(part)
             for first in range(0, part.height, step):
-                writer.writerows(part.cells(slice(first, first + step)))
+                columns = (_cells(values[first : first + step]) for values in part.values())
+                file.writelines(",".join(row) + "\n" for row in zip(*columns, strict=True))
 
 
 def _write_parquet(path: Path, parts: Iterator[Table]) -> None:

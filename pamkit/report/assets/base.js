@@ -23,7 +23,7 @@ for (const node of nodes.values()) {
 }
 
 /** `found` is null without a search, and otherwise what `find` returned. */
-const state = { view: "graph", chosen: null, found: null };
+const state = { view: "graph", chosen: null, found: null, guide: true };
 const listeners = [];
 
 function update(changes) {

@@ -69,7 +69,7 @@ function closeButton(text, onclick) {
 
 function nodeDetails(node) {
   const largest = node.frequent[0][1];
-  const about = [node.name !== node.id && node.id, `level ${node.level}`, node.shared && "shared by several parents"];
+  const about = [node.name !== node.id && node.id, node.shared && "shared between parents"];
   const labels = (node.labels ?? []).map(([label, part, usual]) =>
     bar("div", label, `${percent(part)} (corpus ${percent(usual)})`, part),
   );
@@ -79,7 +79,7 @@ function nodeDetails(node) {
   return [
     closeButton(state.found ? "Back to search" : "Close", () => update({ chosen: null })),
     element("h2", {}, dot(node), node.name),
-    note(present(about).join(" · ")),
+    about.some(Boolean) && note(present(about).join(" · ")),
     node.own === null && note("It has no topic of its own, so these are the words of the mixture below it."),
     facts(node),
     element(
@@ -98,33 +98,35 @@ function nodeDetails(node) {
 
 function guide() {
   const all = [...nodes.values()];
-  const shared = all.filter((node) => node.shared).sort((a, b) => b.share - a.share);
+  const shared = all.filter((node) => node.shared).sort((a, b) => b.size - a.size);
   const sample = (kind) => element("span", { class: `dot ${kind}`, style: "--colour:var(--grey)" });
   const item = (...children) => element("li", {}, children);
   const key = (name) => element("kbd", {}, name);
   return [
+    closeButton("Hide", () => update({ guide: false })),
     element("h2", {}, "How to read this"),
     data.notices.map((text) => element("p", { class: "notice" }, text)),
     element(
       "ul",
       { class: "guide" },
       item("Each node is a theme, shown by its distinctive words. Select one to learn more."),
-      item("A percentage is the share of all tokens (running words) that pass through a node. Within a column, a mark's area follows it."),
+      item("A percentage is the share of all tokens (running words) that pass through a node, or that a leaf emits. Within a column, a mark's area follows it."),
       item("A node stands beside the parent that sends it most tokens, in that branch's colour. A line's width follows the tokens on it."),
-      shared.length > 0 && item(sample("shared"), " A diamond is shared: no parent sends it three quarters of its tokens. Weak edges appear when you point at a node."),
+      shared.length > 0 && item(sample("shared"), " A diamond is shared: a second parent sends it at least half as much as the first. Weak edges appear when you point at a node."),
       all.some((node) => node.own === null) && item(sample("hollow"), " A hollow node has no topic of its own, and only groups others."),
       item(key("/"), " searches, the arrow keys move through the graph, and ", key("Esc"), " clears."),
     ),
-    section("Shared nodes", links(shared.map((node) => ({ node, part: node.share })))),
+    section("Shared nodes", links(shared.map((node) => ({ node, part: node.size })))),
   ];
 }
 
 listeners.push((changes) => {
-  if (!("chosen" in changes || "found" in changes)) return;
+  if (!("chosen" in changes || "found" in changes || "guide" in changes)) return;
   const { chosen, found } = state;
   const hadFocus = panel.contains(document.activeElement);
   panel.replaceChildren(...present([chosen ? nodeDetails(chosen) : found ? searchResults(found) : guide()]));
   panel.classList.toggle("idle", !chosen && !found);
+  panel.hidden = !chosen && !found && !state.guide;
   panel.style.setProperty("--colour", chosen?.colour ?? "var(--accent)");
   panel.scrollTop = 0;
   if (hadFocus) panel.focus();

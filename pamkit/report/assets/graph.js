@@ -5,8 +5,9 @@ const extent = byId("extent");
 const pictures = [...document.querySelectorAll("template.picture")];
 const SMALLEST_FIT = 0.8;
 const LARGEST_FIT = 1.2;
+const NEAR_PIXELS = 80;
 let drawn = new Map();
-let zoom = null; // null fits the width
+let zoom = null; // null follows the width, as long as the words stay legible
 
 const nodeOf = (target) => nodes.get(Number(target.closest(".node")?.dataset.node));
 const touches = (edge, node) => [edge.dataset.parent, edge.dataset.child].includes(`${node?.index}`);
@@ -22,17 +23,15 @@ function showPicture(position) {
   light();
 }
 
-function scale() {
-  const fitting = canvas.clientWidth / canvas.firstChild.viewBox.baseVal.width;
-  return zoom ?? Math.min(LARGEST_FIT, Math.max(SMALLEST_FIT, fitting));
-}
+const fitting = () => Math.min(LARGEST_FIT, canvas.clientWidth / canvas.firstChild.viewBox.baseVal.width);
+const scale = () => zoom ?? Math.max(SMALLEST_FIT, fitting());
 
 function resize() {
   canvas.firstChild.style.width = `${Math.floor(scale() * canvas.firstChild.viewBox.baseVal.width)}px`;
 }
 
-function zoomBy(factor) {
-  zoom = factor && Math.min(3, Math.max(0.1, scale() * factor));
+function zoomTo(wanted) {
+  zoom = wanted && Math.min(3, Math.max(0.1, wanted));
   resize();
 }
 
@@ -91,16 +90,23 @@ canvas.addEventListener("keydown", (event) => {
   drawn.get(chosen).focus({ preventScroll: true });
 });
 extent.addEventListener("change", () => showPicture(extent.selectedIndex));
-byId("smaller").addEventListener("click", () => zoomBy(0.8));
-byId("larger").addEventListener("click", () => zoomBy(1.25));
-byId("fit").addEventListener("click", () => zoomBy(null));
+byId("smaller").addEventListener("click", () => zoomTo(0.8 * scale()));
+byId("larger").addEventListener("click", () => zoomTo(1.25 * scale()));
+byId("fit").addEventListener("click", () => zoomTo(fitting() < SMALLEST_FIT ? fitting() : null));
+byId("help").addEventListener("click", () => {
+  searchFor("");
+  update({ guide: true });
+});
 
 listeners.push((changes) => {
   const wanted = "found" in changes ? [...(state.found?.nodes ?? [])] : [];
   if (changes.chosen || (changes.view && state.chosen)) wanted.unshift(state.chosen);
   if (wanted.some((node) => !drawn.has(node))) showPicture(pictures.length - 1);
   light();
-  drawn.get(wanted[0])?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (!wanted.length) return;
+  const [target, view] = [drawn.get(wanted[0]), canvas].map((each) => each.getBoundingClientRect());
+  const far = target.bottom < view.top - NEAR_PIXELS || target.top > view.bottom + NEAR_PIXELS;
+  drawn.get(wanted[0]).scrollIntoView({ block: far ? "center" : "nearest", inline: "nearest" });
 });
 
 extent.append(...pictures.map((picture) => element("option", {}, picture.dataset.name)));

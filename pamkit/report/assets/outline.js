@@ -23,7 +23,7 @@ function outlineItem(node) {
     folds.set(node, { button, list });
     unfold(node, node.home === null || nodes.size <= OPEN_UP_TO);
   }
-  const row = element("div", { class: "branch" }, button, link(node, node.share));
+  const row = element("div", { class: "branch" }, button, link(node, node.size));
   return element("li", {}, row, node.under.length > 0 && list);
 }
 

@@ -19,7 +19,7 @@ function find(typed) {
   const [word, tokens, ...pairs] = matches[0] ?? [];
   const emitting = [];
   for (let k = 0; k < pairs.length; k += 2) {
-    emitting.push({ node: nodes.get(pairs[k]), part: pairs[k + 1] / 100 });
+    emitting.push({ node: nodes.get(pairs[k]), part: pairs[k + 1] / 1000 });
   }
   emitting.sort(largestPartFirst);
   const others = [...nodes.values()].filter((node) => !emitting.some((entry) => entry.node === node));

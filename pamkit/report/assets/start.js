@@ -26,4 +26,6 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-update({ view: matchMedia("(max-width: 820px)").matches ? "outline" : "graph", chosen: addressed() });
+// A graph that needs the whole width gets it, until a node is selected.
+const narrow = matchMedia("(max-width: 820px)").matches;
+update({ view: narrow ? "outline" : "graph", guide: fitting() >= SMALLEST_FIT, chosen: addressed() });

@@ -23,7 +23,7 @@ function plot({ name, sweeps, values }, width, height) {
   return shape(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${name} went from ${values[0]} to ${values.at(-1)}` },
-    ticks(low, high, height / 55).map((value) => [
+    ticks(low, high, Math.max(4, height / 55)).map((value) => [
       shape("line", { x1: left, x2: right, y1: y(value), y2: y(value) }),
       shape("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, `${value}`),
     ]),
