@@ -7,15 +7,24 @@ anything heavy inside `run`, so that `pamkit --help` is instant.
 
 import argparse
 import importlib
-import os
 import sys
 from collections.abc import Sequence
 
 from pamkit import __version__
-from pamkit.cli.output import prepare_streams, showing_notices
+from pamkit.cli.arguments import shows_progress
+from pamkit.cli.output import discard, prepare_streams, showing_notices
 from pamkit.errors import PamkitError, did_you_mean
 
 COMMANDS = (
+    "fit",
+    "topics",
+    "transform",
+    "evaluate",
+    "report",
+    "figure",
+    "export",
+    "compare",
+    "simulate",
     "show",
     "check",
     "plugins",
@@ -33,8 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("pamkit: interrupted", file=sys.stderr)
         return 130
     except BrokenPipeError:
-        # The reader has left. Python flushes once more at exit, which must not fail too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         return 141
     except (PamkitError, OSError, MemoryError) as error:
         print(f"pamkit: {_describe(error)}", file=sys.stderr)
@@ -43,18 +51,21 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: Sequence[str]) -> int:
-    parser = _parser()
+    parser, commands = _parsers()
     try:
         if argv and argv[0] not in COMMANDS and (hint := did_you_mean(argv[0], COMMANDS)):
             parser.error(f'unknown command "{argv[0]}".{hint}')
-        arguments = parser.parse_args(argv or ["--help"])
+        if argv and argv[0] in COMMANDS:  # only this way may flags come before an optional CORPUS
+            arguments = commands[argv[0]].parse_intermixed_args(argv[1:])
+        else:
+            arguments = parser.parse_args(argv or ["--help"])
     except SystemExit as stop:
         return int(stop.code or 0)
-    with showing_notices():
+    with showing_notices(quiet=not shows_progress(arguments)):
         return int(arguments.run(arguments) or 0)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     parser = argparse.ArgumentParser(
         prog="pamkit", description="Hierarchical topic models on any pachinko allocation DAG."
     )
@@ -66,7 +77,7 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=about.partition("\n")[0], description=about)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    return parser
+    return parser, commands.choices
 
 
 def _describe(error: Exception) -> str:

@@ -1,10 +1,12 @@
 """Arguments that several commands share."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pamkit.errors import PamkitError, SpecError
+from pamkit.files import PathLike, check_writable
 
 if TYPE_CHECKING:
     from pamkit.corpus import Corpus
@@ -46,6 +48,53 @@ _WORD_FLAGS: dict[str, dict[str, Any]] = {
 def add_json(parser: argparse.ArgumentParser) -> None:
     """Declare `--json`."""
     parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+
+
+def add_quiet(parser: argparse.ArgumentParser) -> None:
+    """Declare `--quiet`."""
+    parser.add_argument(
+        "-q", "--quiet", action="store_true", help="no progress and no notices, only warnings"
+    )
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    """Declare MODEL."""
+    parser.add_argument("model", metavar="MODEL", help="a file from `pamkit fit`")
+
+
+def at_least(least: int) -> Callable[[str], int]:
+    """Return the type of an argument that is a whole number."""
+
+    def whole_number(text: str) -> int:
+        if not (text.isdecimal() and int(text) >= least):
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least {least}")
+        return int(text)
+
+    return whole_number
+
+
+def add_sampling(parser: argparse._ActionsContainer) -> None:
+    """Declare `--seed` and `--threads`."""
+    parser.add_argument("--seed", metavar="N", type=at_least(0), default=0, help="(default: 0)")
+    parser.add_argument(
+        "--threads",
+        metavar="N",
+        type=at_least(1),
+        help="the result is the same with any number (default: the cores, up to 16)",
+    )
+
+
+def check_outputs(arguments: argparse.Namespace, *outputs: PathLike | None) -> None:
+    """Raise unless each output can be written, and is neither an input nor another output."""
+    inputs = {name: vars(arguments).get(name) for name in ("corpus", "spec", "model")}
+    paths = [Path(output) for output in outputs if output is not None]
+    for number, path in enumerate(paths):
+        check_writable(path)
+        for name, source in inputs.items():
+            if source and path.exists() and Path(source).exists() and path.samefile(source):
+                raise PamkitError(f"cannot write {path}: it is the {name}. Choose another name.")
+        if path.resolve() in map(Path.resolve, paths[:number]):
+            raise PamkitError(f"cannot write {path}: two outputs have that name.")
 
 
 def add_spec(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,7 @@ from pamkit.files import PathLike
 from pamkit.model import archive, validation
 from pamkit.model.archive import Contents, Record, ensure, narrowed
 from pamkit.model.parts import Documents, Parameters, Run, branch_nodes
-from pamkit.model.validation import LEAST_PRIOR, MOST_PRIOR, MOST_TOKENS
+from pamkit.model.validation import LEAST_PRIOR, MOST_COUNTED, MOST_PRIOR, MOST_TOKENS
 from pamkit.spec import limits
 
 Parts = tuple[Parameters, Sequence[str], Preprocessing, Documents, Run, dict[str, str]]
@@ -35,7 +35,7 @@ class _Level(Record):
 class _Header(Record):
     spec: dict[str, Any]
     preset: str | None
-    sweeps: int = Field(ge=0)
+    sweeps: int = Field(ge=0, le=MOST_COUNTED)
     seed: int = Field(ge=0)
     start: str
     corpus: str
@@ -105,7 +105,7 @@ def read_model(path: PathLike) -> Parts:
         parameters = _parameters(contents, header)
         ensure(header.names.keys() <= set(parameters.dag.ids), "a display name belongs to no node")
         documents = _documents(contents, header, parameters)
-        trace = validation.read_trace(contents, header.trace)
+        trace = validation.read_trace(contents, header.trace, header.sweeps)
         run = Run(
             header.spec,
             header.preset,
@@ -187,8 +187,6 @@ def _documents(contents: Contents, header: _Header, parameters: Parameters) -> D
     count, labels = len(header.ids), header.labels
     ensure(labels is None or len(labels) == count, "its labels do not match its documents")
     lengths = contents.integers("documents/lengths", [count], 0, MOST_TOKENS)
-    tokens = parameters.counts.value.sum(dtype=np.int64)
-    ensure(lengths.sum() == tokens, "its counts do not add up to its documents")
     widths = {"topics": len(parameters.beta), "branches": len(branch_nodes(parameters.dag))}
     topics, branches = (
         contents.reals(f"documents/{name}", [count, width], 0, 1 + _ROUNDING, np.float32)

@@ -15,6 +15,8 @@ LEAST_PRIOR, MOST_PRIOR = 1e-20, 1e15
 """Far beyond what a spec allows and learning reaches, and safe in the kernel's float32."""
 
 MOST_TOKENS = 2**31 - 1
+MOST_COUNTED = 2**53
+"""Of sweeps and of node ids."""
 
 
 def in_order(first: Ints, second: Ints) -> bool:
@@ -91,7 +93,7 @@ def read_memory(contents: Contents, nodes: int, tokens: int) -> Memory:
     return memory
 
 
-def read_trace(contents: Contents, names: Sequence[str]) -> dict[str, Array]:
+def read_trace(contents: Contents, names: Sequence[str], sweeps: int) -> dict[str, Array]:
     """Return the trace's columns by name."""
     ensure(
         distinct(names) and {"sweep", "log_likelihood"} <= set(names), "its trace lacks a column"
@@ -99,6 +101,6 @@ def read_trace(contents: Contents, names: Sequence[str]) -> dict[str, Array]:
     table = contents.array("trace", [None, len(names)], "f").astype(float)
     columns: dict[str, Array] = dict(zip(names, table.T.copy(), strict=True))
     sweep = columns["sweep"]
-    counted = len(sweep) and (sweep == np.clip(sweep.round(), 0, 2**53)).all()
+    counted = len(sweep) and (sweep == np.clip(sweep.round(), 0, sweeps)).all()
     ensure(counted and (np.diff(sweep) > 0).all(), "its trace is out of order")
     return columns | {"sweep": sweep.astype(np.int64)}

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pamkit.corpus import as_corpus
+from pamkit.corpus.summary import counted
 from pamkit.engine.threads import whole_number
 from pamkit.errors import ModelFileError
 from pamkit.files import PathLike, check_writable
@@ -51,8 +52,8 @@ def fit(
     spec, corpus, sweeps = resolve(spec), as_corpus(corpus), whole_number(sweeps, "sweeps", 0)
     if checkpoint is not None:
         check_writable(checkpoint)
-    if corpus.summary.empty_documents:
-        notices.info(f"Documents without words get the prior: {corpus.summary.empty_documents:,}.")
+    if empty := corpus.summary.empty_documents:
+        notices.info(f"{counted(empty, 'empty document')} kept, with the prior")
     with signals.terminate_as_interrupt(), bar("Starting", sweeps, "sweeps", progress) as shown:
         if checkpoint is not None and Path(checkpoint).exists():
             chain = Chain.load(checkpoint, corpus, threads, client)
