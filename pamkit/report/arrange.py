@@ -3,8 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-import networkx as nx
-
 from pamkit.report.graph import Graph
 
 _FADING = 0.5
@@ -23,8 +21,9 @@ class Tree:
 
 def arrange(graph: Graph) -> Tree:
     """Choose each vertex's column and main parent, and an order that keeps other edges short."""
-    generations = nx.topological_generations(graph.network())
-    column = {index: depth for depth, members in enumerate(generations) for index in members}
+    column: dict[int, int] = {}
+    for index in graph.downward():
+        column[index] = 1 + max((column[e.parent] for e in graph.edges_into[index]), default=-1)
     home = _homes(graph, column)
     children: dict[int, list[int]] = {index: [] for index in graph.vertices}
     for child, parent in home.items():

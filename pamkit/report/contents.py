@@ -128,17 +128,18 @@ def _word_index(model: "Model", graph: Graph) -> list[list[Any]]:
     table = csr_array(
         (counts.value.astype(float), (counts.word, dag.topic_node[counts.topic])), shape
     )
-    starts, nodes, tokens = table.indptr.tolist(), table.indices.tolist(), table.data.tolist()
-    index = []
-    for word in np.argsort(-frequency, kind="stable")[:SEARCHABLE_WORDS].tolist():
-        total = int(frequency[word])
-        entry: list[Any] = [model.vocabulary[word], total]
-        for k in range(starts[word], starts[word + 1]):
-            if tokens[k] >= FAINT * total and nodes[k] in graph.vertices:
-                entry += nodes[k], round(1000 * tokens[k] / total)
-        if total:
-            index.append(entry)
-    return index
+    table.data /= np.repeat(np.maximum(frequency, 1), np.diff(table.indptr))
+    table.data *= (table.data >= FAINT) & np.isin(table.indices, list(graph.vertices))
+    table.eliminate_zeros()
+    pairs = (
+        np.column_stack([table.indices, np.rint(1000 * table.data)]).astype(int).ravel().tolist()
+    )
+    starts, totals = (2 * table.indptr).tolist(), frequency.astype(int).tolist()
+    return [
+        [model.vocabulary[word], totals[word], *pairs[starts[word] : starts[word + 1]]]
+        for word in np.argsort(-frequency, kind="stable")[:SEARCHABLE_WORDS].tolist()
+        if totals[word]
+    ]
 
 
 def _traces(model: "Model") -> list[Data]:

@@ -11,6 +11,7 @@ from pamkit.arrays import Floats, Ints
 from pamkit.corpus import Corpus
 from pamkit.engine.threads import whole_number
 from pamkit.errors import PamkitError
+from pamkit.evaluation.context import encoded
 from pamkit.model.hierarchy import level_index
 from pamkit.progress import notices
 
@@ -39,9 +40,9 @@ class BestDocument:
 class Collection:
     """A model's training documents, or those of a corpus, with their proportions."""
 
-    def __init__(self, model: "Model", corpus: Any = None, threads: int | None = None) -> None:
-        self.model, self.threads = model, threads
-        self.corpus = None if corpus is None else model.encoder.encode(corpus)
+    def __init__(self, model: "Model", corpus: Any = None) -> None:
+        self.model = model
+        self.corpus = None if corpus is None else encoded(model, corpus)
         known = model.documents if self.corpus is None else self.corpus
         self.ids, self.labels = known.ids, known.labels
         self.lengths = model.documents.lengths
@@ -56,7 +57,7 @@ class Collection:
     def _inferred(self) -> dict[str | None, Floats]:
         notices.info("These are not the training documents, so their proportions are inferred.")
         levels = [None, *self.model.levels]
-        return dict(zip(levels, self.model.infer(self.corpus, levels, self.threads), strict=True))
+        return dict(zip(levels, self.model.infer(self.corpus, levels), strict=True))
 
     def branch_shares(self, level: str) -> Floats:
         """Return (documents, the level's nodes), as `Model.doc_nodes`."""

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import networkx as nx
 import numpy as np
 
 from pamkit.corpus.columns import as_text
@@ -159,6 +158,8 @@ def _long_tables(documents: Collection) -> Iterator[Table]:
 
 
 def _write_graphml(model: "Model", path: Path) -> None:
+    import networkx as nx
+
     def cleaned(table: Table) -> list[dict[str, Any]]:
         return [
             {

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from graphlib import TopologicalSorter
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 
 from pamkit.arrays import Ints
@@ -74,15 +74,18 @@ class Graph:
             found[edge.child].append(edge)
         return found
 
-    def network(self, strong: bool = False) -> "nx.DiGraph[int]":
-        network: nx.DiGraph[int] = nx.DiGraph()
-        network.add_nodes_from(self.vertices)
-        network.add_edges_from((e.parent, e.child) for e in self.edges if e.strong or not strong)
-        return network
+    def downward(self) -> list[int]:
+        """Return the vertices, each after all its parents."""
+        parents = {index: [e.parent for e in edges] for index, edges in self.edges_into.items()}
+        return list(TopologicalSorter(parents).static_order())
 
     def under(self, top: int) -> "Graph":
         """Return one vertex and what its strong edges lead to."""
-        return self._keeping([top, *sorted(nx.descendants(self.network(strong=True), top))])
+        reached = {top}
+        for index in self.downward():
+            if any(edge.strong and edge.parent in reached for edge in self.edges_into[index]):
+                reached.add(index)
+        return self._keeping([top, *sorted(reached - {top})])
 
     def largest(self, count: int) -> "Graph":
         """Return about `count` vertices: the largest, with those that join them to the top."""

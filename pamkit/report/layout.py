@@ -245,7 +245,7 @@ class _Layout:
             scene.texts.append(Text(x + 11, y, meaning, SMALL, GREY))
             x += width_of(meaning, SMALL) + 36
         if self.graph.left_out:
-            note = f"+n: children not shown; {self.graph.left_out:,} nodes in all"
+            note = f"+n: children not shown. Left out in all: {self.graph.left_out:,}"
             scene.texts.append(Text(x, y, note, SMALL, GREY))
             x += width_of(note, SMALL) + _MARGIN
         scene.width, scene.height = max(scene.width, x), y + _MARGIN

@@ -39,12 +39,21 @@ class Table(dict[str, Any]):
         with atomic(path) as draft:
             write_parts(draft, format, [self])
 
+    def _shown(self) -> list[list[str]]:
+        first = Table({name: values[:_ROWS_SHOWN] for name, values in self.items()})
+        return [list(map(_readable, row.values())) for row in first.rows()]
+
+    def __repr__(self) -> str:
+        lines = [list(self), *self._shown()]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        text = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        return f"{text}\n({self.height:,} rows)"
+
     def _repr_html_(self) -> str:
         def line(cells: Iterable[str], tag: str) -> str:
             return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
-        shown = Table({name: values[:_ROWS_SHOWN] for name, values in self.items()})
-        body = "".join(line(map(_readable, row.values()), "td") for row in shown.rows())
+        body = "".join(line(row, "td") for row in self._shown())
         return f"<table>{line(self, 'th')}{body}</table><p>{self.height:,} rows</p>"
 
 

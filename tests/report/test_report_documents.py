@@ -63,6 +63,7 @@ def test_prevalence_by_label_is_the_default(model):
     table = model.prevalence()
     assert table["group"] == ["fruit", "fruit", "sea", "sea"]
     assert sorted(table["share"].round()) == [0, 0, 1, 1]
+    assert str(table).splitlines()[1].split()[:2] == ["fruit", "super/0"]
     assert "<td>fruit</td>" in table._repr_html_()
 
 

@@ -49,7 +49,7 @@ def test_a_large_tree_is_cut_to_its_largest_nodes(tree):
     assert small.left_out == 360 == 400 - len(small.vertices)
     left_out = [node.share for node in tree.nodes() if node.index not in small.vertices]
     assert max(left_out) <= min(vertex.share for vertex in small.vertices.values())
-    assert any("360 nodes" in text.text for text in lay_out(small).texts)
+    assert any("in all: 360" in text.text for text in lay_out(small).texts)
 
 
 def test_many_flat_topics_stand_in_two_columns(corpus):
