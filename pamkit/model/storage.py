@@ -55,8 +55,9 @@ def write_model(path: PathLike, parts: Parts) -> None:
     parameters, vocabulary, preprocessing, documents, run, names = parts
     dag = parameters.dag
     flags = (each.tolist() for each in (dag.observed, dag.learn_alpha, dag.learn_beta))
+    made: dict[str, Any] = vars(run) | {"trace": list(run.trace)}
     header = _Header(
-        **vars(run) | {"trace": list(run.trace)},
+        **made,
         levels=[
             _Level(name=name, observed=observed, learn_alpha=alpha, learn_beta=beta)
             for name, observed, alpha, beta in zip(dag.levels, *flags, strict=True)

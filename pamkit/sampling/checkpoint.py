@@ -131,7 +131,7 @@ def read(path: PathLike, corpus: Corpus) -> tuple[Spec, Settings, State, Progres
         for process in processes_of(spec):
             try:
                 process.check(state)
-            except ValueError as error:
+            except (ValueError, KeyError) as error:
                 raise DamageError(str(error).rstrip(".")) from None
         return spec, settings, state, progress
 
