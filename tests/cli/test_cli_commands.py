@@ -155,3 +155,13 @@ def test_a_log_gets_whole_lines_of_progress_now_and_then(seconds, shown, capsys,
     assert first == "Working..."
     assert bool(rest) == shown
     assert all(line.startswith("Working: ") for line in rest)
+
+
+def test_fit_on_a_cluster_gives_the_same_file(command, folder):
+    from distributed import LocalCluster
+
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
+        assert command(f"{FIT} -o there --scheduler", cluster.scheduler_address)[0] == 0
+    command(f"{FIT} -o here")
+    assert (folder / "there").read_bytes() == (folder / "here").read_bytes()
