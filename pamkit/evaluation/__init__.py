@@ -1,5 +1,6 @@
 """Scoring a fitted model, checking its convergence, and matching it with another."""
 
+from pamkit.evaluation.alignment import Alignment, agreement, align, edge_overlap
 from pamkit.evaluation.coherence import node_coherence
 from pamkit.evaluation.context import Context, UnavailableError
 from pamkit.evaluation.diagnosis import diagnose
@@ -8,10 +9,14 @@ from pamkit.evaluation.likelihood import complete_documents, empirical_likelihoo
 from pamkit.evaluation.scoring import evaluate
 
 __all__ = [
+    "Alignment",
     "Context",
     "UnavailableError",
+    "agreement",
+    "align",
     "complete_documents",
     "diagnose",
+    "edge_overlap",
     "empirical_likelihoods",
     "evaluate",
     "mutual_information",

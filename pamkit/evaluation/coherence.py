@@ -44,7 +44,7 @@ def _document_shares(
         bits = np.packbits(present, axis=1)
         alone += np.bitwise_count(bits).sum(axis=-1)
         together += np.bitwise_count(bits[first] & bits[second]).sum(axis=-1)
-    documents = max(1, np.count_nonzero(lengths))
+    documents = max(1, int(np.count_nonzero(lengths)))
     return alone / documents, together / documents
 
 

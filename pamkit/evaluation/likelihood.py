@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from pamkit.arrays import Array, Floats, Ints
 from pamkit.corpus import Corpus
@@ -12,6 +11,7 @@ from pamkit.corpus.details import Details
 from pamkit.corpus.pruning import summarise
 from pamkit.corpus.tokens import Tokens
 from pamkit.engine import documents
+from pamkit.engine.clusters import one_blas_thread
 from pamkit.engine.streams import key_of
 from pamkit.evaluation.blocks import spans
 from pamkit.evaluation.context import encoded
@@ -30,7 +30,7 @@ def empirical_likelihoods(
 
     corpus = encoded(model, held_out)
     drawn, result = model.draw_proportions(samples, seed), np.zeros(len(corpus))
-    with threadpool_limits(1):  # the same bits on any number of cores
+    with one_blas_thread():
         for rows in spans(len(corpus), samples):
             by_sample = np.zeros((rows.stop - rows.start, samples))
             for counts, word_topic in _by_words(model, _part(corpus, rows), max(drawn.shape)):

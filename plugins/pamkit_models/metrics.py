@@ -68,8 +68,8 @@ def empirical_likelihood(context: "Context", options: Empirical) -> Scores:
 
 def joint_likelihood(context: "Context", options: Options) -> Scores:
     """Log-likelihood of the training words and their paths, at the last sweep."""
-    trace = context.model.trace.get("log_likelihood", ())
-    if not len(trace):
+    trace = context.model.trace.get("log_likelihood")
+    if trace is None:
         raise _unavailable("needs a model that was fitted")
     return {"": trace[-1], "per_token": trace[-1] / context.model.documents.lengths.sum()}
 
@@ -92,7 +92,7 @@ def held_out_mutual_information(context: "Context", options: Information) -> Sco
 def _levels(model: "Model", labels: Sequence[str | None] | None) -> Sequence[str]:
     if not any(labels or ()):
         raise _unavailable("needs documents with labels")
-    if len(model.levels) == 1:
+    if not model.levels[1:]:
         raise _unavailable("needs a level below the root")
     return model.levels[1:]
 
@@ -115,19 +115,43 @@ def coherence(context: "Context", options: TopWords) -> Scores:
     """Mean NPMI of the nodes' top words, over the nodes below the root and at each level."""
     from pamkit.evaluation import node_coherence
 
-    model = context.model
-    scores = node_coherence(model, _with_words(context.reference), options.words)
-    groups = {"": model.nodes()[1:] or model.nodes()}
-    groups |= {level: model.nodes(level) for level in model.levels}
-    return {
-        name: fmean(scores[node.id] for node in nodes) for name, nodes in groups.items() if nodes
-    }
+    scores = node_coherence(context.model, _with_words(context.reference), options.words)
+    return _level_means(context.model, scores)
 
 
 def diversity(context: "Context", options: TopWords) -> float:
     """The share of distinct words among all topics' top words."""
     listed = [word for topic in context.model.topics for word in topic.top_words(options.words)]
     return len(set(listed)) / len(listed)
+
+
+def recovery(context: "Context", options: Options) -> Scores:
+    """Mean similarity of each true node to its match, or 0 without one, for a simulated corpus."""
+    from pamkit.evaluation import align, edge_overlap
+
+    truth = context.truth
+    alignment = align(truth, context.model)
+    return _level_means(truth, alignment.similarity) | {
+        "edges": edge_overlap(truth, context.model, alignment),
+        "extra_nodes": len(alignment.unmatched[1]),
+    }
+
+
+def _level_means(model: "Model", by_node: Scores) -> Scores:
+    """The plain score is the mean over every node below the root."""
+    groups = {"": model.nodes()[1:] or model.nodes()}
+    groups |= {level: model.nodes(level) for level in model.levels}
+    return {
+        name: fmean(by_node.get(node.id, 0) for node in group)
+        for name, group in groups.items()
+        if group
+    }
+
+
+def nodes(context: "Context", options: Options) -> Scores:
+    """How many nodes there are below the root, and at each level."""
+    sizes = {level: len(context.model.nodes(level)) for level in context.model.levels[1:]}
+    return {"": sum(sizes.values()), **sizes}
 
 
 def coverage(context: "Context", options: Options) -> Scores:
@@ -151,5 +175,7 @@ def pamkit_metrics() -> list[Metric]:
         Metric("held_out_mutual_information", Information, held_out_mutual_information),
         Metric("coherence", TopWords, coherence),
         Metric("diversity", TopWords, diversity),
+        Metric("recovery", Options, recovery),
+        Metric("nodes", Options, nodes),
         Metric("coverage", Options, coverage),
     ]
