@@ -18,7 +18,7 @@ Key = TypeVar("Key")
 
 LIKELIHOOD, INFORMATION = "empirical_likelihood:per_token", "mutual_information"
 COLUMNS = 2
-_LINES = ("-", "--", "-.", (0, (1, 1)))
+_FILLS = {"-": "full", "--": "none", "-.": "left", ":": "bottom"}  # of markers, by line style
 _MARKERS = "osD^vP*X"
 
 
@@ -91,7 +91,7 @@ class Painter:
         """Draw one model: a line for each setting of the options that are not on the axis."""
         option, numeric = _most_varied(means), _is_numeric(means)
         lines = _grouped(means, lambda mean: _name(mean, without=option))
-        for (label, line), style in zip(lines.items(), cycle(_LINES)):
+        for (label, line), style in zip(lines.items(), cycle(_FILLS)):
             if numeric:
                 line.sort(key=lambda mean: mean.configuration.point[option])
             values = [mean.configuration.point.get(option, "default") for mean in line]
@@ -103,7 +103,7 @@ class Painter:
         figure, all_axes = _figure(list(groups), means[0].metric)
         for axes, members in zip(all_axes, groups.values(), strict=True):
             for found in _models(members).values():
-                for (label, line), style in zip(_grouped(found, _name).items(), cycle(_LINES)):
+                for (label, line), style in zip(_grouped(found, _name).items(), cycle(_FILLS)):
                     self._line(axes, [mean.sweeps for mean in line], line, label, style)
             axes.set_xlabel("sweeps")
             _legend(axes)
@@ -123,16 +123,14 @@ class Painter:
         return figure
 
     def _line(
-        self, axes: "Axes", positions: list[Any], means: list[Mean], label: str, style: Any = "-"
+        self, axes: "Axes", positions: list[Any], means: list[Mean], label: str, style: str = "-"
     ) -> None:
         errors = [
             mean.standard_error or 0 if mean.paired_error is None else mean.paired_error
             for mean in means
         ]
-        looks: dict[str, Any] = {"linestyle": style, "markersize": 4.5}
+        looks: dict[str, Any] = {"linestyle": style, "fillstyle": _FILLS.get(style, "full")}
         looks |= self._looks[means[0].configuration.model]
-        if style not in ("-", "none"):
-            looks["markerfacecolor"] = "white"
         heights = [mean.mean for mean in means]
         axes.errorbar(positions, heights, errors, label=label, elinewidth=0.7, **looks)
 

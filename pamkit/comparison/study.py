@@ -163,13 +163,15 @@ def _expand(
         raise SpecKeyError((*path, "name"), f'two models are named "{name}". Rename one.')
     sweeps = sorted(set(entry.sweeps or written.sweeps))
     first = Configuration(entry.group, name, {}, entry.start or written.start, sweeps, base)
+    grids = entry.grid or written.grid
     points = {
         repr(sorted(zip(grid, values, strict=True))): (number, dict(zip(grid, values, strict=True)))
-        for number, grid in enumerate(entry.grid or written.grid)
+        for number, grid in enumerate(grids)
         for values in product(*grid.values())
     }
     for number, point in points.values():
-        place = (*path, "grid", number) if entry.grid else ("grid", number)
+        place: KeyPath = (*path, "grid") if entry.grid else ("grid",)
+        place += (number,) if len(grids) > 1 else ()
         spec = _resolved(source, entry.options, path, point, place)
         yield replace(first, point=point, spec=spec)
 

@@ -12,8 +12,8 @@ DOMINANT = 0.9
 BYPASSED = 0.01
 """A level has collapsed if less than this share of all tokens passes through it."""
 
-CLIMB = 0.02
-"""The rise in joint log-likelihood, in nats a token, that counts as climbing."""
+CLIMB = 0.1
+"""The rise in joint log-likelihood, in nats a token, that counts as climbing. Good fits creep."""
 
 FEWEST_SWEEPS = 50
 
