@@ -22,6 +22,10 @@ class ModelFileError(PamkitError):
     """A saved model or checkpoint is damaged, newer than this release, or the wrong one."""
 
 
+class WorkerLostError(PamkitError):
+    """A cluster's worker died, and with it the present state of a chain."""
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """Return ' Did you mean "x"?' for the nearest choice, or nothing if none is near."""
     by_folded = {choice.casefold(): choice for choice in choices}

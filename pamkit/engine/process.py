@@ -45,13 +45,10 @@ class LevelProcess:
     """Whether one instance serves consecutive levels that name this process."""
 
     own_step: ClassVar[bool] = False
-    """Whether `sample` replaces the kernel's token step."""
+    """Whether `sample` replaces the kernel's token step. Such a process runs on one machine."""
 
     ties_alpha: ClassVar[bool] = False
     """Whether the edges into each level share one alpha, which pamkit then learns."""
-
-    shardable: ClassVar[bool] = False
-    """Whether `update` reads the documents only through its tally, and so can run on a cluster."""
 
     move_period: int = 0
     """How many sweeps lie between calls of `move`; 0 for none."""

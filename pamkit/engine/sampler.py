@@ -3,13 +3,14 @@
 import numpy as np
 
 from pamkit.arrays import Ints
+from pamkit.compiler.choices import ranges
 from pamkit.compiler.lower import Layout
 from pamkit.engine import documents, tally
 from pamkit.engine.state import State
 from pamkit.engine.tally import Terms
 from pamkit.engine.threads import together
 from pamkit.engine.workspace import Scratch, default_lockstep
-from pamkit.kernel.records import Schedule, Sweep
+from pamkit.kernel.records import CHANGE, TURN, Schedule, Sweep
 from pamkit.kernel.rounds import COUNTERS, runner
 
 THREAD_TOKENS = 500
@@ -79,6 +80,20 @@ class Sampler:
     def run_frozen(self, key: int, shortcut: bool = True) -> None:
         """Sweep documents that are not among the counts, leaving the topics as they are."""
         self._run(self._sweep(False, shortcut), self._word_cuts[:1], 0, self.rounds, True, key)
+
+    def propose(self, round_: int, key: int, shortcut: bool) -> Ints:
+        """Sample one round and return its moves, as CHANGE records in int64, without applying them."""
+        self._run(self._sweep(True, shortcut), self._word_cuts[:1], round_, round_ + 1, True, key)
+        turns = self.schedule.turns[slice(*self.schedule.round_start[round_ : round_ + 2])]
+        return self.schedule.log.view(np.int64)[ranges(turns["log_start"], turns["changes"])]
+
+    def commit(self, changes: Ints) -> None:
+        """Apply moves that this or another sampler proposed."""
+        turns = np.zeros(1, TURN)
+        turns["changes"] = len(changes)
+        schedule = Schedule(turns, np.arange(2), 1, changes.view(CHANGE))
+        sweep = self._sweep(True, False)._replace(schedule=schedule)
+        self._run(sweep, self._word_cuts, 0, 1, False, 0)
 
     def gather(self) -> None:
         """Make `state` whole."""

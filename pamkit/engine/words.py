@@ -116,13 +116,14 @@ def export_counts(net: Network, counts: WordCounts) -> Entries:
 
 
 def import_counts(net: Network, counts: WordCounts, entries: Entries) -> None:
-    """Fill empty counts."""
+    """Replace the counts."""
+    counts.table[:], counts.topics[:] = 0, net.width
     counts.totals[:] = np.bincount(entries.topic, entries.value, len(counts.totals))
     if net.shape.sparse:
         sizes = np.bincount(entries.word, minlength=len(counts.rows))
         cells = ranges(counts.rows["start"], sizes)
         counts.table[cells], counts.topics[cells] = entries.value, entries.topic
-        counts.rows["stop"] += sizes.astype(np.int32)
+        counts.rows["stop"] = counts.rows["start"] + sizes
     else:
         dense_table(net, counts)[entries.word, entries.topic] = entries.value
 

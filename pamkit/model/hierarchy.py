@@ -97,7 +97,7 @@ class Hierarchy:
     def mixture(self, node: int) -> tuple[Ints, Floats]:
         """Return the topics that stand for a node, and their weights."""
         part = step = (np.arange(len(self.dag.names)) == node).astype(float)
-        while not self.dag.topics[node] and step.any():
+        while not self.dag.topics[node] and (step > 0).any():
             step = self._came_from @ step
             part = part + step
         weights = part[self.dag.topic_node] * (self.lexicon.sizes + 1e-3)

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from pamkit.arrays import Ints
+from pamkit.cluster import ClusterSampler
 from pamkit.corpus import Corpus, as_corpus
 from pamkit.engine import documents, priors, schedule
-from pamkit.engine.process import Turn, processes_of
+from pamkit.engine.process import LevelProcess, Turn, processes_of
 from pamkit.engine.sampler import Sampler
 from pamkit.engine.state import State
 from pamkit.engine.streams import generator_of, key_of
@@ -72,6 +73,7 @@ class Chain:
         spec, corpus = resolve(spec), as_corpus(corpus)
         settings = settle(corpus, seed, learn_priors, rounds, start)
         processes, clustered = processes_of(spec), start == "clustered"
+        _check_shardable(processes, client)
         state = blank_state(spec, corpus, processes, clustered, thread_count(threads))
         clusters = (
             clusters_for(state, generator_of(settings.seed, "clusters")) if clustered else None
@@ -105,7 +107,9 @@ class Chain:
         self._rounds_per_call = 1
 
     def _prepare(self, client: Any) -> None:
-        """Compile now, while Ctrl-C is not being put off."""
+        """Go to the cluster, if any, and compile now, while Ctrl-C is not being put off."""
+        if client is not None:
+            self._sampler = ClusterSampler(self.state, self._sampler.schedule, client)
         if self._own_step:
             self._own_step.sample(self.state, np.zeros(0, np.int64), 0)
         else:
@@ -157,6 +161,8 @@ class Chain:
         learn, due = self.settings.learn_priors and sweeps > 0, sweeps % PERIOD == 0
         if not (due or self.processes or state.dag.level_prior):
             return
+        if self.processes:
+            self._sampler.gather()
         rng, arc_tokens = generator_of(self.settings.seed, sweeps, "update"), self._arc_tokens()
         for process in self.processes:
             if process.move_period and sweeps and sweeps % process.move_period == 0:
@@ -247,9 +253,19 @@ class Chain:
         """Go on from a checkpoint of the same corpus, exactly as if the chain had not stopped."""
         chain, corpus = cls.__new__(cls), as_corpus(corpus)
         spec, settings, state, progress = checkpoint.read(path, corpus)
+        _check_shardable(processes_of(spec), client)
         chain._adopt(spec, corpus, settings, state, progress, threads)
         chain._prepare(client)
         return chain
+
+
+def _check_shardable(processes: list[LevelProcess], client: Any) -> None:
+    for process in processes if client is not None else ():
+        if process.own_step:
+            raise PamkitError(
+                f'the process of level "{process.spec.levels[process.level].name}" cannot be sharded: '
+                "it updates one document after another. Fit it without a cluster."
+            )
 
 
 def settle(

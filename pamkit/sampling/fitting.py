@@ -1,13 +1,17 @@
 """`fit`: a chain, a progress bar, checkpoints, and the model at the end."""
 
 import time
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+
+from tqdm import tqdm
 
 from pamkit.corpus import as_corpus
 from pamkit.corpus.summary import counted
 from pamkit.engine.threads import whole_number
-from pamkit.errors import ModelFileError
+from pamkit.errors import ModelFileError, WorkerLostError
 from pamkit.files import PathLike, check_writable
 from pamkit.model import Model
 from pamkit.progress import bar, notices
@@ -20,6 +24,9 @@ SWEEPS = 1000
 CHECKPOINT_SECONDS = 2.0
 CHECKPOINT_SHARE = 0.03
 """Checkpoints are at least that far apart, and take at most this part of the time."""
+
+MOST_LOSSES = 5
+"""How often a fit on a cluster goes back to its checkpoint before it gives up."""
 
 
 class Interrupted(KeyboardInterrupt):
@@ -54,7 +61,9 @@ def fit(
         check_writable(checkpoint)
     if empty := corpus.summary.empty_documents:
         notices.info(f"{counted(empty, 'empty document')} kept, with the prior")
-    with signals.terminate_as_interrupt(), bar("Starting", sweeps, "sweeps", progress) as shown:
+    with ExitStack() as stack:
+        stack.enter_context(signals.terminate_as_interrupt())
+        shown = stack.enter_context(bar("Starting", sweeps, "sweeps", progress))
         if checkpoint is not None and Path(checkpoint).exists():
             chain = Chain.load(checkpoint, corpus, threads, client)
             wanted = settle(corpus, seed, learn_priors, rounds, start)
@@ -63,25 +72,38 @@ def fit(
         else:
             options: dict[str, Any] = {"rounds": rounds, "start": start, "client": client}
             chain = Chain(spec, corpus, seed, threads, learn_priors, **options)
-        try:
-            shown.set_description("Sampling", refresh=False)
-            shown.reset()
-            shown.initial = shown.n = shown.last_print_n = chain.sweeps
-            due = 0.0
-            while chain.sweeps < sweeps:
-                if checkpoint is not None and time.monotonic() >= due:
-                    due = _save(chain, checkpoint)
-                chain.sweep()
-                shown.update()
-            if checkpoint is not None:
+        if checkpoint is None and client is not None:
+            checkpoint = Path(stack.enter_context(TemporaryDirectory()), "checkpoint")
+        for _ in range(MOST_LOSSES):
+            try:
+                return _run(chain, sweeps, checkpoint, shown)
+            except WorkerLostError:
+                assert checkpoint is not None
+                chain = Chain.load(checkpoint, corpus, threads, client)
+                notices.warning(f"A worker was lost. Going on from sweep {chain.sweeps}.")
+        return _run(chain, sweeps, checkpoint, shown)
+
+
+def _run(chain: Chain, sweeps: int, checkpoint: PathLike | None, shown: "tqdm[Any]") -> Model:
+    try:
+        shown.set_description("Sampling", refresh=False)
+        shown.reset()
+        shown.initial = shown.n = shown.last_print_n = chain.sweeps
+        due = 0.0
+        while chain.sweeps < sweeps:
+            if checkpoint is not None and time.monotonic() >= due:
+                due = _save(chain, checkpoint)
+            chain.sweep()
+            shown.update()
+        if checkpoint is not None:
+            chain.save(checkpoint)
+        shown.set_description("Averaging")
+        return chain.model()
+    except KeyboardInterrupt:
+        if checkpoint is not None:
+            with signals.deferred():
                 chain.save(checkpoint)
-            shown.set_description("Averaging")
-            return chain.model()
-        except KeyboardInterrupt:
-            if checkpoint is not None:
-                with signals.deferred():
-                    chain.save(checkpoint)
-            raise Interrupted(chain) from None
+        raise Interrupted(chain) from None
 
 
 def _save(chain: Chain, path: PathLike) -> float:

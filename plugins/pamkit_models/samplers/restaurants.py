@@ -10,6 +10,8 @@ from pamkit.process import LevelProcess, State, log_gamma_draws, log_rising
 SHAPE, RATE = 1.0, 0.1
 """The Gamma prior of every learned concentration."""
 
+BOUNDS = (1e-12, 1e12)
+
 
 @kernel
 def _seat(
@@ -43,9 +45,8 @@ def draw_concentration(
     mass, customers = np.broadcast_arrays(np.atleast_1d(mass).astype(float), customers)
     mass, customers = mass[customers > 0], customers[customers > 0]
     own, rest = log_gamma_draws(mass, rng), np.log(rng.standard_gamma(customers))
-    return float(
-        rng.standard_gamma(SHAPE + tables) / (RATE - (own - np.logaddexp(own, rest)).sum())
-    )
+    rate = RATE - (own - np.logaddexp(own, rest)).sum()
+    return float(np.clip(rng.standard_gamma(SHAPE + tables) / rate, *BOUNDS))
 
 
 def log_seating(
@@ -75,5 +76,5 @@ def expect(array: Array, shape: tuple[int, ...], dtype: str, least: float, what:
 def expect_positive(process: LevelProcess, state: State, *names: str) -> None:
     """Raise unless some remembered numbers are positive."""
     for name in names:
-        if not 0 < process.recall(state, name) < 1e30:
+        if not BOUNDS[0] <= process.recall(state, name) <= BOUNDS[1]:
             raise ValueError(f"invalid {name}")

@@ -27,7 +27,6 @@ CLOSED = np.log(1e-12)
 
 
 class Sticks(LevelProcess):
-    shardable = True
     move_period = 5
 
     def first_size(self, level: int, documents: int, tokens: int) -> int:
