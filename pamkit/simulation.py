@@ -59,7 +59,7 @@ def _made_up_words(spec: Spec, size: int) -> list[str]:
     return [*seeds, *islice((word for word in spelled if word not in seeds), size)][:size]
 
 
-def _observed_labels(spec: Spec, count: int, rng: np.random.Generator) -> list[str] | None:
+def _observed_labels(spec: Spec, count: int, rng: np.random.Generator) -> list[str | None] | None:
     for level in spec.levels:
         if level.observed:
             names = [node.name for node in level.nodes or ()] or [
@@ -85,7 +85,7 @@ def draw_paths(
             state.dag, state.layout.arcs, np.zeros(len(state.shares), "i8"), rng
         )
     state.publish()
-    no_seeds = words.Entries(*(entries[:0] for entries in state.seeds))
+    no_seeds = state.seeds.renumbered(np.full(len(state.beta), -1))
     counts = words.empty_counts(state.layout.net, np.zeros(1, np.int64), no_seeds)
     words.load_prior(state.layout.net, counts, np.ones(len(state.beta)), no_seeds)
     for first, last in batching.batches(state.tokens.offsets):
@@ -101,7 +101,7 @@ def draw_paths(
 
 
 def draw_words(state: State, rng: np.random.Generator) -> Floats:
-    """Draw the topics from their priors, and each token's word from its topic; return the topics."""
+    """Draw the topics from their priors, then each token's word; return the topics."""
     size, count = state.vocabulary_size, len(state.tokens.paths)
     check_memory(32 * size * len(state.beta))
     prior = np.repeat(state.beta[:, None], size, axis=1)

@@ -2,16 +2,19 @@
 
 import argparse
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pamkit.errors import PamkitError, SpecError
+from pamkit.errors import PamkitError, SpecError, require
 from pamkit.files import PathLike, check_writable
 
 if TYPE_CHECKING:
     from pamkit.corpus import Corpus
     from pamkit.model import Model
     from pamkit.spec import Spec
+
+CONNECT_SECONDS = 10
 
 _FILE_FLAGS: dict[str, dict[str, Any]] = {
     "text": {"metavar": "COLUMN", "action": "append", "help": "the text; repeat to join several"},
@@ -225,3 +228,18 @@ def read_for(model: "Model", arguments: argparse.Namespace) -> "Corpus":
     """Return the whole corpus in a model's vocabulary, and report the share of unknown words."""
     [corpus] = batches_for(model, arguments, None)
     return corpus
+
+
+@contextmanager
+def connected(arguments: argparse.Namespace) -> Iterator[Any]:
+    """Yield a Dask client of `--scheduler`, or None without one."""
+    if arguments.scheduler is None:
+        yield None
+        return
+    distributed = require("distributed", "--scheduler")
+    try:
+        client = distributed.Client(arguments.scheduler, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise PamkitError(f"cannot use the scheduler {arguments.scheduler}: {error}") from error
+    with client:
+        yield client

@@ -8,12 +8,12 @@ from pamkit.cli.arguments import (
     add_json,
     add_quiet,
     at_least,
+    connected,
     has_corpus,
     read_corpus,
     shows_progress,
 )
 from pamkit.cli.evaluate import add_metrics, read_metrics
-from pamkit.cli.fit import _client
 from pamkit.cli.output import announcing_compilation, print_json
 from pamkit.errors import PamkitError
 
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not has_corpus(arguments) and len(models) > 1:  # argparse gives `models` every name
         *models, arguments.corpus = models
     study = read_study(models if len(models) > 1 else models[0], _overrides(arguments))
-    with announcing_compilation(), _client(arguments) as client:
+    with announcing_compilation(), connected(arguments) as client:
         comparison = compare(
             study,
             read_corpus(arguments),

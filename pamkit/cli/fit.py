@@ -1,8 +1,6 @@
 """Train a model, save it, and print its hierarchy."""
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,19 +13,18 @@ from pamkit.cli.arguments import (
     add_spec,
     at_least,
     check_outputs,
+    connected,
     read_corpus,
     read_spec,
     shows_progress,
 )
 from pamkit.cli.output import announcing_compilation, print_json
 from pamkit.cli.topics import describe
-from pamkit.errors import PamkitError, require
+from pamkit.errors import PamkitError
 
 if TYPE_CHECKING:
     from pamkit.model import Model
     from pamkit.sampling import Chain
-
-CONNECT_SECONDS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -76,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
     given = {
         name: vars(arguments)[name] for name in ("sweeps", "seed", "threads", "start", "rounds")
     }
-    with signals.terminate_as_interrupt(), announcing_compilation(), _client(arguments) as client:
+    with signals.terminate_as_interrupt(), announcing_compilation(), connected(arguments) as client:
         corpus = read_corpus(arguments)
         try:
             model = fit(
@@ -148,20 +145,6 @@ def _check_paths(arguments: argparse.Namespace) -> None:
             "it before --report."
         )
     check_outputs(arguments, model, report, arguments.checkpoint)
-
-
-@contextmanager
-def _client(arguments: argparse.Namespace) -> Iterator[Any]:
-    if arguments.scheduler is None:
-        yield None
-        return
-    distributed = require("distributed", "--scheduler")
-    try:
-        client = distributed.Client(arguments.scheduler, timeout=CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise PamkitError(f"cannot use the scheduler {arguments.scheduler}: {error}") from error
-    with client:
-        yield client
 
 
 def _keep(chain: "Chain", arguments: argparse.Namespace) -> None:

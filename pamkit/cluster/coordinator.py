@@ -36,7 +36,8 @@ class ClusterSampler(Sampler):
     def __init__(self, state: State, schedule: Schedule, client: Any) -> None:
         super().__init__(state, schedule)
         self.bytes_sent = 0
-        self._client, self._loaded = client, (None, None)
+        self._client = client
+        self._loaded: tuple[object, object] = (None, None)
         self._paths_behind = self._counts_behind = False
         try:
             client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
@@ -107,7 +108,7 @@ class ClusterSampler(Sampler):
         return self.state.alpha, self.state.beta, self.state.shares
 
     def _send(self) -> None:
-        """Send the whole state if anything but the priors has been replaced since it was last sent."""
+        """Send the whole state, if more than its priors has changed here since the last time."""
         state, net = self.state, self.state.layout.net
         if self._loaded[0] is state.counts and self._loaded[1] is state.open_edges:
             return

@@ -31,7 +31,7 @@ class ShardLostError(RuntimeError):
 
 
 class Shard:
-    """A Dask actor. It is born empty, so that one which Dask makes again cannot pass for the old."""
+    """A Dask actor. It is born empty, so that one which Dask remakes cannot pass for the old."""
 
     def __init__(self) -> None:
         self._inbox: queue.SimpleQueue[tuple[int, Ints] | None] = queue.SimpleQueue()

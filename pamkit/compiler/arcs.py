@@ -59,7 +59,7 @@ def _unrolled(dag: Dag, choices: Choices, width: int) -> tuple[list[Ints], Ints]
     An edge into a leaf has an outlet to the leaf's topic and to that of each emitting node above.
     """
     own_topic = np.where(dag.topics > 0, starts_of(dag.topics)[:-1], -1)
-    urns = np.zeros(1, np.int64)
+    urns: Ints = np.zeros(1, np.int64)
     emitters = own_topic[urns, None]  # (copies, depth so far)
     tiers: list[Ints] = []
     tables: list[Ints] = []

@@ -76,7 +76,7 @@ class Layout:
         return [np.flatnonzero(tier == k) for k in range(self.net.shape.depth)]
 
     def load(self, alpha: Floats, shares: Floats, restricted: Bools) -> None:
-        """Set `net` to a document without tokens, in which the `restricted` dimensions are closed."""
+        """Set `net` to a document without tokens, with the `restricted` dimensions closed."""
         net, arcs = self.net, self.arcs
         row_slot, dimension = net.arcs["row_slot"], arcs.dimension
         full = alpha[dimension]

@@ -18,7 +18,9 @@ SAMPLE_DOCUMENTS = 20_000
 SAMPLE_TOKENS = 4_000_000
 """Directions and centres are found on a sample of at most this size, and then applied to all."""
 
-TRIES = 4
+TRIES, WORK = 12, 2_000_000
+"""k-means is tried up to so many times, while documents x groups x tries stays under `WORK`."""
+
 _blas_lock = threading.RLock()
 _controller = cache(ThreadpoolController)
 
@@ -100,7 +102,7 @@ class Clusters:
             return np.maximum(anchors, 0)
         points = self.points[documents]
         sample = self._rng.permutation(len(points))[:SAMPLE_DOCUMENTS]
-        tries = TRIES if len(sample) * count < 1_000_000 else 1
+        tries = int(np.clip(WORK // (len(sample) * count), 1, TRIES if len(sample) > 500 else 2))
         with one_blas_thread():
             found = [self._k_means(points[sample], count, anchors[sample]) for _ in range(tries)]
             centres = max(found, key=lambda each: each[0])[1]

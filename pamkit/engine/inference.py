@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pamkit.compiler.lower import Layout
 from pamkit.engine import documents
 from pamkit.engine.process import LevelProcess
 from pamkit.engine.proportions import Plumbing, Proportions
-from pamkit.engine.sampler import Sampler
+from pamkit.engine.sampler import Sampler, takes_shortcut
 from pamkit.engine.schedule import one_round
 from pamkit.engine.state import State
 from pamkit.engine.threads import together
-from pamkit.kernel.records import NOWHERE
+from pamkit.kernel.records import NOWHERE, Schedule
 
 BATCH_TOKENS = 30_000
 """Few enough that a batch stays in the cache for all its sweeps."""
@@ -21,11 +22,12 @@ BATCH_TOKENS = 30_000
 
 @dataclass(frozen=True)
 class Plan:
-    """How long to sample. Restarts help, as one chain seldom leaves the branch that it begins in."""
+    """How long to sample. Restarts help, as a chain seldom leaves the branch that it is in."""
 
     restarts: int  # 0 to go on from the paths that the tokens have
     burn_in: int
     samples: int  # sweeps that are averaged, after each restart's burn-in
+    warm_up: Sequence[Layout] = ()  # the priors of the first sweeps after a restart
 
 
 def each_batch(
@@ -75,13 +77,17 @@ class Averager:
         self._plumbing = plumbing or Plumbing(state)
         self._local = threading.local()
 
+    def _sampler(self, batch: State, layout: Layout, schedule: Schedule) -> Sampler:
+        """Return this thread's sampler for some priors, which keeps its scratch memory."""
+        state, samplers = replace(batch, layout=layout), vars(self._local)
+        if (name := str(id(layout))) not in samplers:
+            samplers[name] = Sampler(state, schedule)
+        sampler: Sampler = samplers[name]
+        sampler.state, sampler.schedule = state, schedule
+        return sampler
+
     def __call__(self, batch: State) -> Proportions:
         plan, paths, schedule = self._plan, batch.tokens.paths, one_round(batch.lengths)
-        if not hasattr(self._local, "sampler"):
-            self._local.sampler = Sampler(batch, schedule)
-        sampler = self._local.sampler
-        sampler.state, sampler.schedule = batch, schedule
-
         samples, key = [], self._key
         for _ in range(max(1, plan.restarts)):
             if plan.restarts:
@@ -90,8 +96,10 @@ class Averager:
                 key += 2
                 for process in self._processes:
                     process.reopen(batch, key + 1, sweep == 0)
-                sampler.run_frozen(
-                    key, shortcut=not batch.layout.net.shape.spread or sweep % 2 == 0
+                warming = sweep < min(plan.burn_in, len(plan.warm_up))
+                layout = plan.warm_up[sweep] if warming else batch.layout
+                self._sampler(batch, layout, schedule).run_frozen(
+                    key, takes_shortcut(layout, sweep)
                 )
                 if sweep >= plan.burn_in:
                     samples.append(paths.copy())

@@ -11,9 +11,10 @@ from pamkit.compiler.dag import Dag
 
 ALPHA = 0.1
 BETA = 0.05
-# From a clustered start, these two keep a document under its cluster while the topics form.
-ROOT_ALPHA = 0.01
-EXIT_ALPHA = 3.0
+# From a clustered start, the first two keep a document under its cluster while the topics form,
+# and the others, each edge's alpha and the limit on a node's sum, let it use many children.
+ROOT_ALPHA, EXIT_ALPHA = 0.01, 10.0
+EDGE_ALPHA, EDGES_ALPHA = 0.5, 10.0
 
 
 def first_alpha(dag: Dag, choices: Choices, clustered: bool = False) -> Floats:
@@ -23,7 +24,9 @@ def first_alpha(dag: Dag, choices: Choices, clustered: bool = False) -> Floats:
     given = np.concatenate([dag.alpha, exits, go])
     default = np.full(len(given), ALPHA)
     if clustered:
-        default[(choices.node == 0) & (choices.next_urn >= 0)] = ROOT_ALPHA
+        default = np.minimum(EDGE_ALPHA, EDGES_ALPHA / np.maximum(choices.degree[choices.urn], 1))
+        at_root = choices.node == 0
+        default[at_root] = np.minimum(default[at_root], ROOT_ALPHA if dag.parent.any() else ALPHA)
         exits = choices.child < 0
         default[exits] = EXIT_ALPHA / np.maximum(dag.topics, 1)[choices.node[exits]]
     return np.where(choices.urn < 0, 0, np.where(np.isnan(given), default, given))
@@ -40,14 +43,17 @@ def normalised_by_path(arcs: Arcs, weight: Floats | Ints) -> Floats:
     return np.where(arcs.path < 0, 1, weight / np.maximum(sums, 1e-300)[arcs.path + 1])
 
 
-def mean_shares(dag: Dag, arcs: Arcs, arc_tokens: Ints) -> Floats:
+def mean_shares(dag: Dag, arcs: Arcs, outlet_tokens: Ints | int = 0) -> Floats:
     """Return the posterior mean of the level distributions."""
-    return normalised_by_path(arcs, arc_tokens + (dag.level_prior or 1))
+    weight = np.full(len(arcs.path), dag.level_prior or 1.0)
+    weight[arcs.path >= 0] += outlet_tokens
+    return normalised_by_path(arcs, weight)
 
 
 def log_rising(base: ArrayLike, count: ArrayLike) -> Floats:
     """Return log(base (base + 1) ... (base + count - 1))."""
-    return np.asarray(gammaln(np.add(base, count)) - gammaln(base))
+    start = np.asarray(base, np.float64)
+    return np.asarray(gammaln(start + np.asarray(count, np.float64)) - gammaln(start))
 
 
 def log_gamma_draws(shape: Floats, rng: np.random.Generator) -> Floats:

@@ -9,6 +9,9 @@ from pamkit.compiler.choices import starts_of
 from pamkit.engine.state import State
 from pamkit.kernel.flow import PIPE, Pipes, pour_samples, pour_weights
 
+THINNING_ARCS, MOST_THINNING = 2500, 4
+"""Each sample costs a pass over the arcs, so a graph with many uses every second to fourth."""
+
 
 class Proportions(NamedTuple):
     topics: Floats  # (documents, topics) rows sum to 1
@@ -41,6 +44,9 @@ class Plumbing:
 
     def of_samples(self, state: State, samples: Ints) -> Proportions:
         """Return the posterior mean for the state's documents, given samples of their paths."""
+        samples = np.ascontiguousarray(
+            samples[:: -min(MOST_THINNING, 1 + len(self._pipes.pipes) // THINNING_ARCS)]
+        )
         layout, offsets, alpha = state.layout, state.tokens.offsets, state.alpha
         pipes, result = self._blank(len(offsets) - 1)
         prior, weight = np.where(state.open_edges.restricted, 0, alpha), np.empty(len(alpha))

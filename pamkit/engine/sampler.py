@@ -17,6 +17,11 @@ THREAD_TOKENS = 500
 """A thread needs this many tokens of each round to be worth starting."""
 
 
+def takes_shortcut(layout: Layout, sweep: int) -> bool:
+    """Under a level distribution a token that stays keeps its edge, so one sweep in 3 is full."""
+    return not layout.net.shape.spread or sweep % 3 != 2
+
+
 class Sampler:
     """Sweeps a state's documents in the order of a schedule, and tallies them.
 
@@ -82,7 +87,7 @@ class Sampler:
         self._run(self._sweep(False, shortcut), self._word_cuts[:1], 0, self.rounds, True, key)
 
     def propose(self, round_: int, key: int, shortcut: bool) -> Ints:
-        """Sample one round and return its moves, as CHANGE records in int64, without applying them."""
+        """Sample one round and return its moves, as CHANGE records in int64, unapplied."""
         self._run(self._sweep(True, shortcut), self._word_cuts[:1], round_, round_ + 1, True, key)
         turns = self.schedule.turns[slice(*self.schedule.round_start[round_ : round_ + 2])]
         return self.schedule.log.view(np.int64)[ranges(turns["log_start"], turns["changes"])]

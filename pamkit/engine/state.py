@@ -103,6 +103,12 @@ class State:
         words.load_prior(self.layout.net, self.counts, self.beta, self.seeds)
         self.version += 1
 
+    def with_priors(self, alpha: Floats, shares: Floats) -> "State":
+        """Return a state that has other priors on its edges, but the same counts and tokens."""
+        layout = lower(self.dag, self.layout.net.shape.sparse)
+        layout.load(alpha, shares, self.open_edges.restricted)
+        return replace(self, layout=layout, alpha=alpha, shares=shares)
+
     def edges_into(self, level: int) -> Ints:
         """Return the edges into a fully connected level, as a parents x nodes matrix."""
         nodes = self.dag.nodes_of(level)

@@ -15,14 +15,14 @@ from pamkit.kernel.tally import Cells, Histogram, count_arcs, tally_documents, t
 
 
 class Terms(NamedTuple):
-    """`index` had `count` tokens, `times` times. Ordered by index and count; no count is zero."""
+    """`cell` had so many `tokens`, never zero, so many `times`. Ordered by cell and tokens."""
 
-    index: Ints
-    count: Ints
+    cell: Ints
+    tokens: Ints
     times: Ints
 
     def where(self, chosen: np.ndarray) -> "Terms":
-        return Terms(self.index[chosen], self.count[chosen], self.times[chosen])
+        return Terms(self.cell[chosen], self.tokens[chosen], self.times[chosen])
 
 
 def merged(parts: Iterable[Terms]) -> Terms:
@@ -96,21 +96,22 @@ class Tally:
     def of(cls, state: State, terms: Terms) -> "Tally":
         choices, edges = state.choices, state.open_edges
         dimensions = len(choices.urn)
-        group, cell = np.divmod(terms.index, dimensions + choices.urns)
+        group, cell = np.divmod(terms.cell, dimensions + choices.urns)
         is_urn = cell >= dimensions
         on_edges, group = terms.where(~is_urn), group[is_urn]
-        urns = Terms(cell[is_urn] - dimensions, terms.count[is_urn], terms.times[is_urn])
-        term = dimension = np.zeros(0, np.int64)
+        urns = Terms(cell[is_urn] - dimensions, terms.tokens[is_urn], terms.times[is_urn])
+        term: Ints = np.zeros(0, np.int64)
+        dimension = term
         if edges.group is not None:
             keys = np.repeat(np.arange(len(edges.start) - 1), np.diff(edges.start)) * choices.urns
             keys += choices.urn[edges.dimensions]
             order = np.argsort(keys, kind="stable")
-            wanted = group * choices.urns + urns.index
+            wanted = group * choices.urns + urns.cell
             start = np.searchsorted(keys[order], wanted)
             sizes = np.searchsorted(keys[order], wanted, side="right") - start
             term = np.repeat(np.arange(len(wanted)), sizes)
             dimension = edges.dimensions[order[ranges(start, sizes)]]
-        totals = np.bincount(on_edges.index, on_edges.count * on_edges.times, dimensions)
+        totals = np.bincount(on_edges.cell, on_edges.tokens * on_edges.times, dimensions)
         return cls(on_edges, urns, term, dimension, totals.astype(np.int64))
 
     def concentration(self, state: State, alpha: Floats) -> Floats:
@@ -118,8 +119,8 @@ class Tally:
         choices = state.choices
         always = np.where(state.open_edges.restricted, 0, alpha)
         shared = np.bincount(choices.urn + 1, always, choices.urns + 1)[1:]
-        own = np.bincount(self.open_term, alpha[self.open_dimension], len(self.urns.index))
-        return np.asarray(shared[self.urns.index] + own)
+        own = np.bincount(self.open_term, alpha[self.open_dimension], len(self.urns.cell))
+        return np.asarray(shared[self.urns.cell] + own)
 
     def node_tokens(self, state: State) -> Ints:
         """Return how many tokens pass through each node."""
@@ -142,10 +143,10 @@ class WordTally:
         seeds, net = state.seeds, state.layout.net
         totals = state.counts.totals[: len(state.beta)].copy()
         if not len(seeds.word):
-            return cls(terms, np.zeros(len(terms.index)), totals)
+            return cls(terms, np.zeros(len(terms.cell)), totals)
         counts = words.counts_at(net, state.counts, seeds.word, seeds.topic)
         parts = [terms, *(Terms(seeds.topic, counts, np.full(len(counts), s)) for s in (-1, 1))]
-        extra = np.concatenate([np.zeros(len(terms.index) + len(counts)), seeds.value])
+        extra = np.concatenate([np.zeros(len(terms.cell) + len(counts)), seeds.value], dtype=float)
         return cls(Terms(*map(np.concatenate, zip(*parts, strict=True))), extra, totals)
 
 
@@ -153,6 +154,6 @@ def log_words(state: State, tally: WordTally | None = None) -> float:
     """Return log p(the words | their topics, beta)."""
     tally = tally or WordTally.of(state, word_terms(state))
     terms = tally.terms
-    taken = terms.times * log_rising(state.beta[terms.index] + tally.extra, terms.count)
+    taken = terms.times * log_rising(state.beta[terms.cell] + tally.extra, terms.tokens)
     mass = words.prior_totals(state.beta, state.seeds, state.vocabulary_size)
     return float(taken.sum() - log_rising(mass, tally.totals).sum())

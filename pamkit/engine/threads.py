@@ -27,7 +27,7 @@ def thread_count(threads: int | None) -> int:
 
 
 def together(work: Callable[[int], Result], threads: int) -> list[Result]:
-    """Return `work(0)`, `work(1)`, ..., run at once. No thread outlives the call, so forks are safe."""
+    """Run `work(0)`, `work(1)`, ... at once. No thread outlives the call, so forks are safe."""
     if threads == 1:
         return [work(0)]
     with ThreadPoolExecutor(threads - 1) as pool:

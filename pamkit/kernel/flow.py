@@ -28,12 +28,14 @@ class Pipes(NamedTuple):
 
 
 @inlined
-def _pour(pipes: Pipes, weight: Floats, topics: Floats, topic_count: int, nodes: Floats) -> None:
-    """Split the whole document at each urn, in proportion to the weights of its dimensions."""
+def _pour(
+    pipes: Pipes, weight: Floats, amount: float, topics: Floats, topic_count: int, nodes: Floats
+) -> None:
+    """Split an amount of the document at each urn, in proportion to its dimensions' weights."""
     level = pipes.level
     for column in range(pipes.columns):
         level[column] = 0
-    level[pipes.pipes[0].source] = 1
+    level[pipes.pipes[0].source] = amount
     for source in span(0, pipes.sources):
         first, last = pipes.source_start[source], pipes.source_start[source + 1]
         mass = 0.0
@@ -48,7 +50,7 @@ def _pour(pipes: Pipes, weight: Floats, topics: Floats, topic_count: int, nodes:
                 nodes[pipe.child] += flow
     nodes[0] = 1
     for topic in range(topic_count):
-        topics[topic] = level[topic]
+        topics[topic] += level[topic]
 
 
 @kernel
@@ -56,7 +58,7 @@ def pour_weights(pipes: Pipes, weights: Floats, topics: Floats, nodes: Floats) -
     """Fill zeroed rows of `topics` and `nodes`, one for each row of weights by dimension."""
     for row in range(len(weights)):
         shares, reached = unchecked(topics[row]), unchecked(nodes[row])
-        _pour(unchecked(pipes), unchecked(weights[row]), shares, topics.shape[1], reached)
+        _pour(unchecked(pipes), unchecked(weights[row]), 1.0, shares, topics.shape[1], reached)
 
 
 @kernel
@@ -73,25 +75,26 @@ def pour_samples(
     topics: Floats,
     nodes: Floats,
 ) -> None:
-    """Fill zeroed rows with each document's proportions under alpha plus its mean counts.
+    """Fill zeroed rows with each document's expected proportions, averaged over samples.
 
     `samples` is (samples, tokens, stored); `prior` is alpha without the restricted dimensions.
     """
     net, dimension = unchecked(network), unchecked(arc_dimension)
-    shape, part, weights = net.shape, 1 / len(samples), unchecked(weight)
+    shape, weights = net.shape, unchecked(weight)
     for document in range(len(offsets) - 1):
-        for index in range(len(prior)):
-            weights[index] = unchecked(prior)[index]
+        shares, reached = unchecked(topics[document]), unchecked(nodes[document])
         group = openings.group[document * openings.stride]
-        for opening in span(openings.start[group], openings.start[group + 1]):
-            weights[dimension[openings.arcs[opening]]] = alpha[dimension[openings.arcs[opening]]]
         for sample in span(0, len(samples)):
+            for index in range(len(prior)):
+                weights[index] = unchecked(prior)[index]
+            for opening in span(openings.start[group], openings.start[group + 1]):
+                opened = dimension[openings.arcs[opening]]
+                weights[opened] = alpha[opened]
             for token in span(offsets[document], offsets[document + 1]):
                 path = tail(unchecked(samples[sample]), token * shape.stored)
                 arc = 0
                 for hop in span(0, shape.depth):
                     arc = path[hop] if hop < shape.stored else net.arcs[arc].above
                     if arc:
-                        weights[dimension[arc]] += part
-        shares, reached = unchecked(topics[document]), unchecked(nodes[document])
-        _pour(unchecked(pipes), weights, shares, topics.shape[1], reached)
+                        weights[dimension[arc]] += 1
+            _pour(unchecked(pipes), weights, 1 / len(samples), shares, topics.shape[1], reached)

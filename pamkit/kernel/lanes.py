@@ -43,7 +43,7 @@ class Lanes(types.Type):  # type: ignore[misc]
         super().__init__(f"Lanes({dtype})")
 
 
-@register_model(Lanes)  # type: ignore[untyped-decorator]
+@register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Lanes) -> None:
         super().__init__(manager, kind, {types.float32: _FLOATS, types.int32: _INTS}[kind.dtype])
@@ -235,7 +235,7 @@ class _Span(types.SimpleIteratorType):  # type: ignore[misc]
         super().__init__(f"Span({step})", types.intp)
 
 
-@register_model(_Span)  # type: ignore[untyped-decorator]
+@register_model(_Span)
 class _SpanModel(models.StructModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _Span) -> None:
         fields = [("next", types.EphemeralPointer(types.intp)), ("stop", types.intp)]

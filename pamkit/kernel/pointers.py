@@ -22,7 +22,7 @@ class Pointer(types.Type):  # type: ignore[misc]
         super().__init__(f"Pointer({dtype})")
 
 
-@register_model(Pointer)  # type: ignore[untyped-decorator]
+@register_model(Pointer)
 class _PointerModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Pointer) -> None:
         super().__init__(manager, kind, manager.lookup(kind.dtype).get_data_type().as_pointer())

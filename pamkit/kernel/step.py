@@ -78,7 +78,7 @@ def _queue_forks(work: Workspace, live: int, hop: int, limit: Any) -> int:
     for member in span(0, live):
         place = work.places[member]
         work.tasks[queued].document = place
-        queued += np.uint32(~moved(work.first, place).draft[hop]) < np.uint32(limit)
+        queued += int(np.uint32(~moved(work.first, place).draft[hop]) < np.uint32(limit))
     return queued
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from pamkit.arrays import Bools, Ints
 from pamkit.kernel.jit import inlined, kernel
-from pamkit.kernel.lanes import span
+from pamkit.kernel.lanes import blocks, exceeding, load, lowest_bit, real, span, splat
 from pamkit.kernel.pointers import unchecked
 from pamkit.kernel.records import Network, Openings, Tokens, WordCounts
 
@@ -93,8 +93,10 @@ def tally_words(counts: WordCounts, sparse: bool, width: int, result: Histogram)
                 _record(histogram, counts.topics[entry], table[entry], False)
         return
     for start in range(0, len(counts.prior_row) * width, width):
-        for topic in span(0, width):
-            if table[start + topic]:
+        for block in blocks(0, width):
+            nonzero = exceeding(real(load(table, start + block)), splat(0))
+            while nonzero:
+                topic, nonzero = block + lowest_bit(nonzero), nonzero & (nonzero - 1)
                 _record(histogram, topic, table[start + topic], False)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from pamkit.arrays import Floats, Ints
 from pamkit.compiler.dag import Dag
-from pamkit.compiler.lower import lower
+from pamkit.compiler.lower import Layout, lower
 from pamkit.engine import documents, priors, words
 from pamkit.engine.inference import Averager, Plan, each_batch
 from pamkit.engine.openings import OpenEdges
@@ -19,6 +19,8 @@ from pamkit.errors import ModelFileError
 from pamkit.model.parts import Parameters
 
 RESTARTS = 4
+WARM_UP = (1.0, 0.3, 0.1)
+"""What is added to the alphas of edges into inner nodes, in the first sweeps of a restart."""
 
 
 def tree_proportions(dag: Dag, topics: Floats) -> Proportions:
@@ -36,8 +38,6 @@ class Frozen:
     def __init__(self, parameters: Parameters, size: int, processes: list[LevelProcess]) -> None:
         dag, self.processes = parameters.dag, processes
         layout = lower(dag, sparse=not processes and len(dag.topic_node) >= words.SPARSE_FROM)
-        arc_tokens = np.zeros(len(layout.arcs.node), np.int64)
-        arc_tokens[layout.arcs.path >= 0] = parameters.outlet_tokens
         listed = np.bincount(parameters.counts.word, minlength=size)
         counts = words.empty_counts(layout.net, listed, parameters.seeds)
         words.import_counts(layout.net, counts, parameters.counts)
@@ -47,7 +47,7 @@ class Frozen:
             layout=layout,
             alpha=parameters.alpha.copy(),
             beta=parameters.beta,
-            shares=priors.mean_shares(dag, layout.arcs, arc_tokens),
+            shares=priors.mean_shares(dag, layout.arcs, parameters.outlet_tokens),
             seeds=parameters.seeds,
             counts=counts,
             tokens=documents.sorted_tokens(np.zeros(0, "i4"), np.zeros(1, "i8"), 1),
@@ -71,6 +71,21 @@ class Frozen:
         """The proportions of a document without words."""
         return self.plumbing.of_weights(self._alpha[None])
 
+    @cached_property
+    def _warm_up(self) -> list[Layout]:
+        """Priors under which a document's tokens first spread over the branches that suit them.
+
+        Under the learned ones, the first few tokens would choose a branch for all the rest.
+        """
+        state, choices = self.state, self.state.choices
+        raised = (choices.urn >= 0) & (choices.next_urn >= 0)
+        if not raised.any():
+            return []
+        return [
+            state.with_priors(state.alpha + raised * extra, state.shares).layout
+            for extra in WARM_UP
+        ]
+
     def infer(
         self,
         word_ids: Ints,
@@ -84,7 +99,7 @@ class Frozen:
         tokens = documents.sorted_tokens(word_ids, offsets, self.state.layout.net.shape.stored)
         restarts = max(1, min(RESTARTS, sweeps // 8))
         burn_in = sweeps // restarts // 2
-        plan = Plan(restarts, burn_in, sweeps // restarts - burn_in)
+        plan = Plan(restarts, burn_in, sweeps // restarts - burn_in, self._warm_up)
         averager = Averager(self.state, plan, key, self.plumbing, self.processes)
 
         def infer_batch(batch: State) -> Proportions:

@@ -63,7 +63,7 @@ class Hierarchy:
     @cached_property
     def share(self) -> Floats:
         """(nodes,) the part of the tokens that pass through each."""
-        through = np.bincount(self.dag.child, self.edge_tokens, len(self.dag.names))
+        through = np.bincount(self.dag.child, self.edge_tokens, len(self.dag.names)).astype(float)
         through /= self.lexicon.sizes.sum()
         through[0] = 1
         return through

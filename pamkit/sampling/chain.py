@@ -1,6 +1,5 @@
 """The Markov chain that `fit` runs."""
 
-import os
 import time
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +12,7 @@ from pamkit.cluster import ClusterSampler
 from pamkit.corpus import Corpus, as_corpus
 from pamkit.engine import documents, priors, schedule
 from pamkit.engine.process import LevelProcess, Turn, processes_of
-from pamkit.engine.sampler import Sampler
+from pamkit.engine.sampler import Sampler, takes_shortcut
 from pamkit.engine.state import State
 from pamkit.engine.streams import generator_of, key_of
 from pamkit.engine.tally import Tally, WordTally
@@ -34,14 +33,13 @@ from pamkit.spec import Spec, SpecLike, resolve
 PERIOD = 10
 """Sweeps between updates of the priors, and between rows of the trace."""
 
-BURN_IN = int(os.environ.get("BURN", 50))
+BURN_IN = 20
 """Sweeps before the priors are first updated."""
 
 SAMPLES = 10
 """Samples over which a model's document proportions are averaged."""
 
 CALL_SECONDS = 0.1
-FULL = int(os.environ.get("FULL", 2))
 
 
 class Chain:
@@ -143,9 +141,7 @@ class Chain:
             turns = dealt.turns[dealt.round_start[first] : dealt.round_start[last]]
             self._own_step.sample(self.state, turns["document"].astype(np.int64), key)
         else:
-            # Under a level distribution, a token that takes the shortcut also keeps its edge.
-            shortcut = not self.state.layout.net.shape.spread or self.sweeps % FULL != FULL - 1
-            self._sampler.run(first, last, key, shortcut)
+            self._sampler.run(first, last, key, takes_shortcut(self.state.layout, self.sweeps))
 
     def _tally(self) -> Tally:
         return Tally.of(self.state, self._sampler.document_terms())
@@ -262,8 +258,9 @@ class Chain:
 def _check_shardable(processes: list[LevelProcess], client: Any) -> None:
     for process in processes if client is not None else ():
         if process.own_step:
+            name = process.spec.levels[process.level].name
             raise PamkitError(
-                f'the process of level "{process.spec.levels[process.level].name}" cannot be sharded: '
+                f'the process of level "{name}" cannot be sharded: '
                 "it updates one document after another. Fit it without a cluster."
             )
 

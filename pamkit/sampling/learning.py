@@ -28,8 +28,8 @@ def _slope(base: Floats, count: Ints) -> Floats:
 def log_paths(state: State, tally: Tally) -> float:
     """Return log p(the tokens' edges | alpha)."""
     edges, urns = tally.dimensions, tally.urns
-    taken = edges.times * log_rising(state.alpha[edges.index], edges.count)
-    offered = urns.times * log_rising(tally.concentration(state, state.alpha), urns.count)
+    taken = edges.times * log_rising(state.alpha[edges.cell], edges.tokens)
+    offered = urns.times * log_rising(tally.concentration(state, state.alpha), urns.tokens)
     return float(taken.sum() - offered.sum())
 
 
@@ -61,12 +61,12 @@ def learn_alpha(state: State, tally: Tally, processes: Sequence[LevelProcess]) -
     choices, edges, urns = state.choices, tally.dimensions, tally.urns
     ties, alpha = _ties(state, processes), state.alpha
     for _ in range(ITERATIONS if ties.any() else 0):
-        gains = edges.times * _slope(alpha[edges.index], edges.count)
-        costs = urns.times * _slope(tally.concentration(state, alpha), urns.count)
-        cost = np.bincount(urns.index, costs, choices.urns)[choices.urn]
+        gains = edges.times * _slope(alpha[edges.cell], edges.tokens)
+        costs = urns.times * _slope(tally.concentration(state, alpha), urns.tokens)
+        cost = np.bincount(urns.cell, costs, choices.urns)[choices.urn]
         cost[state.open_edges.restricted] = 0
         cost += np.bincount(tally.open_dimension, costs[tally.open_term], len(alpha))
-        gain = np.bincount(ties[edges.index], gains, len(alpha) + 1)[ties]
+        gain = np.bincount(ties[edges.cell], gains, len(alpha) + 1)[ties]
         updated = (alpha * gain + SHAPE) / (np.bincount(ties, cost)[ties] + RATE)
         alpha = np.where(ties > 0, updated, alpha)
     state.alpha = alpha
@@ -77,10 +77,10 @@ def learn_beta(state: State, tally: WordTally) -> None:
     dag, terms, beta, size = state.dag, tally.terms, state.beta, state.vocabulary_size
     level, levels = dag.level[dag.topic_node], len(dag.levels)
     for _ in range(ITERATIONS if dag.learn_beta.any() else 0):
-        own = beta[terms.index]
-        gains = terms.times * own * _slope(own + tally.extra, terms.count)
+        own = beta[terms.cell]
+        gains = terms.times * own * _slope(own + tally.extra, terms.tokens)
         costs = size * beta * _slope(words.prior_totals(beta, state.seeds, size), tally.totals)
-        gain = np.bincount(level[terms.index], gains, levels)[level]
+        gain = np.bincount(level[terms.cell], gains, levels)[level]
         mean = (np.bincount(level, beta, levels) / np.maximum(np.bincount(level, None, levels), 1))[
             level
         ]

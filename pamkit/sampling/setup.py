@@ -89,7 +89,7 @@ def blank_state(
         layout=layout,
         alpha=priors.first_alpha(dag, layout.choices, clustered),
         beta=priors.first_beta(dag),
-        shares=priors.mean_shares(dag, layout.arcs, np.zeros(len(layout.arcs.node), np.int64)),
+        shares=priors.mean_shares(dag, layout.arcs),
         seeds=seeding.entries,
         counts=words.empty_counts(
             layout.net, np.zeros(len(corpus.vocabulary), "i8"), seeding.entries

@@ -6,8 +6,6 @@ words, then again within each child, and sends each document's tokens down its o
 no labels but those of an observed level, and leaves the model as it is.
 """
 
-import os
-
 import numpy as np
 
 from pamkit.arrays import Bools, Floats, Ints
@@ -22,7 +20,8 @@ EXIT_SHARE = 0.3
 SKIP_SHARE = 0.1
 """The parts of a node's tokens that begin on its exits, and on edges that skip a level."""
 
-LEAF_LOYALTY = float(os.environ.get("LEAF", 0))
+LEAF_LOYALTY = 0.25
+"""The part of a document's tokens that begin in its own leaf; the rest let leaves be shared."""
 
 
 def clusters_for(state: State, rng: np.random.Generator) -> Clusters:
@@ -89,7 +88,8 @@ def _homes(state: State, clusters: Clusters, steered: Bools) -> Ints:
                 continue
             branch = _branch_of(anchors[members], choices.child[edges], sole_parent)
             home = np.where(branch >= 0, edges[branch], -1)
-            if len(own) and (LEAF_LOYALTY or not dag.is_leaf[choices.child[edges]].all()):
+            flat = urn == 0 and dag.is_leaf[choices.child[edges]].all()  # there it does not help
+            if len(own) and not flat:
                 own = np.union1d(own, home[home >= 0])
                 pinned = np.where(home >= 0, np.searchsorted(own, home), -1)
                 home = own[clusters.split(members, len(own), pinned)]
@@ -129,7 +129,8 @@ def _odds(state: State, steered: Bools) -> Floats:
 def place_tokens(state: State, clusters: Clusters | None, key: int) -> None:
     """Give every token a path: uniformly at each node, or with `clusters` down its document's."""
     choices, layout = state.choices, state.layout
-    steered, odds = _to_nearest_level(state), np.ones(len(choices.urn))
+    steered = _to_nearest_level(state)
+    odds: Floats = np.ones(len(choices.urn))
     homes = np.full((len(state.lengths), layout.net.shape.depth), -1, np.int32)
     by_urn = choices.by_urn
     place = np.full(len(odds) + 1, -1, np.int32)
@@ -145,7 +146,7 @@ def place_tokens(state: State, clusters: Clusters | None, key: int) -> None:
         steered=steered[by_urn],
         closed=state.open_edges.restricted[by_urn],
         homes=homes,
-        loyalty=np.where(choices.topic[by_urn] >= 0, LEAF_LOYALTY or 1.0, 1.0),
+        loyalty=np.where(choices.topic[by_urn] >= 0, LEAF_LOYALTY, 1.0),
         stream=np.zeros(1, np.uint64),
         trail=np.zeros(layout.net.shape.depth, np.int32),
     )

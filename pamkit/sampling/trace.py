@@ -31,7 +31,7 @@ def trace_row(
         for level in process.levels:
             edges = state.edges_into(level)
             ordinary[edges] = False
-            row[f"nodes:{dag.levels[level]}"] = np.sum(state.serial[dag.nodes_of(level)] >= 0)
+            row[f"nodes:{dag.levels[level]}"] = int(np.sum(state.serial[dag.nodes_of(level)] >= 0))
             if process.ties_alpha:
                 row[f"alpha:{dag.levels[level]}"] = state.alpha[edges[0, 0]]
     for level, name in enumerate(dag.levels):

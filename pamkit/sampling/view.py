@@ -11,6 +11,7 @@ from pamkit.compiler.choices import starts_of
 from pamkit.compiler.dag import Dag, topic_ids_of
 from pamkit.engine import words
 from pamkit.engine.inference import Averager, Plan, each_batch
+from pamkit.engine.priors import mean_shares
 from pamkit.engine.process import LevelProcess, Tree
 from pamkit.engine.proportions import Proportions
 from pamkit.engine.state import Memory, Renumbering, State, carried
@@ -191,7 +192,11 @@ class View:
             topics[rows] = own
             through[rows] = (tree_proportions(dag, own).nodes if self._tree else nodes)[:, branches]
 
-        each_batch(self.state, Averager(self.state, Plan(0, 0, samples), key), receive, threads)
+        state = self.state
+        if dag.level_prior:
+            shares = mean_shares(dag, state.layout.arcs, fitted.outlet_tokens)
+            state = state.with_priors(state.alpha, shares)
+        each_batch(state, Averager(state, Plan(0, 0, samples), key), receive, threads)
         if self.processes and empty.any() and not dag.observed.any():
             prior = Frozen(fitted, self.state.vocabulary_size, []).prior
             topics[empty], through[empty] = prior.topics, prior.nodes[:, branches]

@@ -195,7 +195,7 @@ def check_against_enumeration(
     seed: int = 0,
     exact: Posterior | None = None,
 ) -> None:
-    """Raise unless a chain gives every token each topic, node and companion as often as it should."""
+    """Raise unless a chain gives every token each topic, node and companion at the exact rate."""
     corpus = corpus or tiny_corpus(spec)
     exact = exact or enumerate_posterior(spec, corpus)
     chain = Chain(spec, corpus, seed, learn_priors=False, start="random")
@@ -223,5 +223,5 @@ def check_against_enumeration(
             (topics[:, None] == topics)[pairs],
             topics[:, None] == np.arange(len(dag.topic_node)),
         )
-        rows.append(np.concatenate([*tables, nodes[dag.level].T == rank], axis=None))
+        rows.append(np.concatenate([*tables, rank == nodes[dag.level].T], axis=None))
     assert_agree(rows, expected)

@@ -14,7 +14,7 @@ FALSE_ALARMS = 1e-3
 
 
 def mean_and_error(samples: ArrayLike) -> tuple[Floats, Floats]:
-    """Return the means of a chain's rows, and their standard errors by the method of batch means."""
+    """Return the means of a chain's rows, and their standard errors from batch means."""
     rows = np.asarray(samples, float)
     batches = (
         rows[: len(rows) // BATCHES * BATCHES].reshape(BATCHES, -1, rows.shape[1]).mean(axis=1)
@@ -45,6 +45,6 @@ def assert_agree(
     limit, worst = -stdtrit(BATCHES - 1, FALSE_ALARMS / 2 / len(wanted)), int(np.argmax(scores))
     if not scores[worst] <= limit:
         raise AssertionError(
-            f"{[*expected][worst]}: sampled {mean[worst]:.4f}, expected {wanted[worst]:.4f}, which is "
+            f"{[*expected][worst]}: sampled {mean[worst]:.4f}, expected {wanted[worst]:.4f}: "
             f"{scores[worst]:.1f} standard errors apart (the limit is {limit:.1f})"
         )

@@ -6,13 +6,19 @@ from pydantic import Field
 
 from pamkit.hooks import Learn, Options, Prior, Size
 
+SUPER_BETA = 0.3
+"""The fixed beta of super-topics' exits, unless `beta` or `learn` is given.
+
+With a learned one they sharpen into ordinary topics, which documents borrow across branches.
+"""
+
 
 class Priors(Options):
     """A prior that is not given stays out of the spec, and so gets the sampler's default."""
 
     alpha: Prior | None = Field(None, description="Starting prior of every edge and exit.")
     beta: Prior | None = Field(None, description="Starting prior of every topic's words.")
-    learn: Learn | None = Field(None, description="Which of alpha and beta are learned (both).")
+    learn: Learn | None = Field(None, description="Which of alpha and beta are learned.")
 
 
 class ThreeLevels(Priors):
@@ -41,4 +47,7 @@ def stack(options: Priors, sizes: dict[str, int], **own_topics: Any) -> dict[str
 
 def three_levels(options: ThreeLevels, **own_topics: Any) -> dict[str, Any]:
     """Return a spec of the levels root, super and sub."""
-    return stack(options, {"super": options.super_topics, "sub": options.sub_topics}, **own_topics)
+    spec = stack(options, {"super": options.super_topics, "sub": options.sub_topics}, **own_topics)
+    if "exits" in own_topics and options.beta is None and options.learn is None:
+        spec["levels"][1].update(beta=SUPER_BETA, learn=["alpha"])
+    return spec

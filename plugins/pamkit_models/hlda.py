@@ -52,7 +52,8 @@ def check(spec: Spec, index: int) -> None:
     root_node = [node for node in levels[0].nodes or () if node.exits is not None or node.gate]
     if root_node or any(level.exits != 1 or level.gate for level in levels[:-1]):
         raise SpecError(
-            f"{reason} and mixes its topics, so give each level above the last exits: 1, and no gate."
+            f"{reason} and mixes its topics, "
+            "so give each level above the last exits: 1, and no gate."
         )
     if levels[index].alpha is not None or levels[index].exit_alpha is not None:
         raise SpecError(

@@ -27,9 +27,8 @@ LABELLED = {
 @pytest.fixture(scope="module")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster:
-        with distributed.Client(cluster) as connected:
-            yield connected
+    with distributed.Client(n_workers=2, threads_per_worker=2, **options) as connected:
+        yield connected
 
 
 def assert_same(first, second):

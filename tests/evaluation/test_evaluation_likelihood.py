@@ -72,15 +72,8 @@ def completion_errors(model, documents, sweeps, repeats):
         yield found - wanted
 
 
-@pytest.mark.parametrize("tiny", ["lda"], indirect=True)
-def test_completion_converges_to_the_exact_prediction_of_a_flat_model(tiny):
+def test_completion_converges_to_the_exact_prediction(tiny):
     assert_unbiased(list(completion_errors(tiny, NEW, sweeps=600, repeats=REPEATS)))
-
-
-def test_completion_from_one_sampled_path_is_unbiased_at_any_depth(tiny):
-    """Over several samples `transform` averages counts, which is exact only for a flat model."""
-    pairs = [list("aa"), list("bd"), list("c")]
-    assert_unbiased(list(completion_errors(tiny, pairs, sweeps=1, repeats=400)))
 
 
 def test_halves_share_no_token_and_favour_no_word():

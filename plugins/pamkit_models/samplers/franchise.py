@@ -164,7 +164,7 @@ class Franchise(LevelProcess):
     def imagine(self, state: State, rng: np.random.Generator) -> None:
         options, dishes, topics = self.options, _Restaurant(rng), []
         for length in state.lengths:
-            room, served = _Restaurant(rng), []
+            room, served = _Restaurant(rng), list[int]()
             for _ in range(length):
                 table = room.seat(options.alpha, options.discount)
                 if table == len(served):

@@ -121,7 +121,7 @@ def _draw_topic(menu: Menu, room: Room, counts: WordCounts, word: int, fresh: fl
 
 @inlined
 def _draw_table(menu: Menu, room: Room, topic: int, fresh: float) -> int:
-    """Return a table that serves the topic, in proportion to its size less the discount, or a free one."""
+    """Draw a table that serves the topic, by its size less the discount, or a free one."""
     seated = room.eating[topic] - room.discount * room.serving[topic]
     point = uniform64(room.stream) * (seated + fresh * menu.weight[topic])
     table = 0

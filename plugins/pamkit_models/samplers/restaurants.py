@@ -28,7 +28,7 @@ def _seat(
 
 
 def draw_tables(weight: Floats, customers: Ints, times: Ints, rng: np.random.Generator) -> Ints:
-    """Draw how many tables serve a dish of some weight, in `times` restaurants with so many eating it."""
+    """Draw the tables that serve a dish of some weight to `customers` in `times` restaurants."""
     tables = np.zeros(len(weight), np.int64)
     _seat(weight, customers, times, int(rng.integers(1 << 62)), np.zeros(1, np.uint64), tables)
     return tables
@@ -62,7 +62,7 @@ def log_seating(
 
 
 def first_topics(initial: int | None, tokens: int) -> int:
-    """Return how many topics to begin with: many, since a topic dies more easily than it is born."""
+    """Return how many topics to begin with: many, as they die more easily than they are born."""
     return initial or int(np.clip(np.sqrt(tokens) / 8, 4, 150))
 
 

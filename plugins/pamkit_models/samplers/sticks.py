@@ -56,9 +56,9 @@ class Sticks(LevelProcess):
         edges, terms, rng = state.edges_into(self.level), turn.tally.dimensions, turn.rng
         own = np.zeros(len(state.alpha), bool)
         own[edges] = True
-        terms = terms.where(own[terms.index])
-        opened = draw_tables(state.alpha[terms.index], terms.count, terms.times, rng)
-        tables = np.bincount(terms.index, opened, len(own))[edges].astype(np.int64)
+        terms = terms.where(own[terms.cell])
+        opened = draw_tables(state.alpha[terms.cell], terms.tokens, terms.times, rng)
+        tables = np.bincount(terms.cell, opened, len(own))[edges].astype(np.int64)
 
         top_tables = tables[0]
         if len(edges) > 1:  # a document's table is a customer of its parent's restaurant
@@ -72,22 +72,22 @@ class Sticks(LevelProcess):
 
     def _learn(self, state: State, turn: Turn, edges: Ints, tables: Ints, top_tables: Ints) -> None:
         urns, rng = turn.tally.urns, turn.rng
-        own = np.isin(urns.index, state.choices.urn[edges[:, 0]])
+        own = np.isin(urns.cell, state.choices.urn[edges[:, 0]])
         mass = np.repeat(turn.tally.concentration(state, state.alpha)[own], urns.times[own])
-        customers = np.repeat(urns.count[own], urns.times[own])
-        self.remember(state, "alpha", draw_concentration(mass, customers, tables.sum(), rng))
+        customers = np.repeat(urns.tokens[own], urns.times[own])
+        self.remember(state, "alpha", draw_concentration(mass, customers, int(tables.sum()), rng))
         floors = [("gamma", top_tables.sum(), np.count_nonzero(top_tables))]
         if len(edges) > 1:
             floors.append(("concentration", tables.sum(axis=1), top_tables.sum()))
         for name, seated, opened in floors:
             self.remember(
-                state, name, draw_concentration(self.recall(state, name), seated, opened, rng)
+                state, name, draw_concentration(self.recall(state, name), seated, int(opened), rng)
             )
 
     def _spare_sticks(
         self, log_rest: float, draws: int, gamma: float, rng: np.random.Generator
     ) -> Floats:
-        """Break what is left of the stick. In logs, the breaks are a Poisson process of rate gamma."""
+        """Break the rest of the stick. In logs, the breaks are a Poisson process of rate gamma."""
         depth = max(0.0, log_rest - np.log(NEGLIGIBLE / (draws + 100)))
         if gamma * depth > MOST_SPARES:
             raise PamkitError(

@@ -17,12 +17,12 @@ from pamkit.process import (
     State,
     Tree,
     Turn,
-    log_dirichlet,
     log_rising,
     log_words,
 )
 from pamkit_models.samplers import restaurants
 from pamkit_models.samplers.restaurants import draw_concentration, log_seating
+from pamkit_models.samplers.tree_frozen import draw_weights, likeliest_paths
 from pamkit_models.samplers.tree_start import Dendrogram, find_leaves
 from pamkit_models.samplers.tree_step import Forest, Scratch, resample
 
@@ -143,7 +143,7 @@ class NestedCrp(LevelProcess):
         self._set_alphas(state, alpha)
 
     def _plant(self, state: State, branches: Ints, rng: np.random.Generator) -> None:
-        """Put documents on paths, given as a group number at each level, and tokens on random levels."""
+        """Put documents on paths, given as a group at each level, and tokens on random levels."""
         levels = rng.integers(branches.shape[1], size=len(state.tokens.paths))
         placed, alpha = state.lengths > 0, self._alphas(state)
         paths = np.full((len(placed), len(alpha)), -1)
@@ -227,7 +227,7 @@ class NestedCrp(LevelProcess):
     def _restaurants(
         self, state: State, level: int, parent: Ints, members: Ints
     ) -> tuple[Ints, Ints, Ints]:
-        """Return the sizes of a level's nodes, and the documents and children of each node above."""
+        """Return the sizes of a level's nodes, and the sizes and children of those above."""
         nodes, above = state.dag.nodes_of(level), state.dag.nodes_of(level - 1)
         children = np.bincount(parent[nodes][members[nodes] > 0], minlength=len(parent))
         return members[nodes], members[above], children[above]
@@ -300,66 +300,27 @@ class NestedCrp(LevelProcess):
         ).any():
             raise ValueError("the documents' paths make no tree")
 
-    @staticmethod
-    def _frozen_shape(frozen: State) -> tuple[Ints, Floats]:
-        """Return a saved tree's parents, and the part of the documents that pass each node."""
-        dag = frozen.dag
-        parent, part = np.zeros(len(dag.names), np.int64), np.ones(len(dag.names))
-        alpha = np.maximum(frozen.alpha[: len(dag.child)], 1e-30)
-        parent[dag.child], part[dag.child] = (
-            dag.parent,
-            alpha / np.bincount(dag.parent, alpha)[dag.parent],
-        )
-        for level in range(2, len(dag.levels)):
-            part[dag.nodes_of(level)] *= part[parent[dag.nodes_of(level)]]
-        return parent, part
-
     def infer(self, batch: State, sweeps: int, key: int) -> Floats:
-        """Give each document the path that it took most often, and its mean levels on that path."""
-        parent, part = self._frozen_shape(batch)
-        count, depth = len(batch.lengths), len(batch.dag.levels)
-        documents, paths, tokens = (
-            np.arange(count),
-            np.zeros((count, depth), np.int64),
-            batch.tokens,
-        )
-        forest = self._forest(batch, paths, parent, (1 + 1e12 * part).astype(np.int64), own=False)
-        scratch, owner = _scratch(batch), np.repeat(documents, batch.lengths)
-        rank = np.arange(len(owner)) - tokens.offsets[owner]
-
-        searches, votes = max(1, sweeps * 3 // 4), np.zeros((count, len(parent)))
-        for sweep in range(searches):
-            if sweep % 4 == 0:  # begin again, since levels and path hold each other in place
-                tokens.paths[:, 0] = forest.level_start[(rank + sweep // 4) % depth]
-            resample(forest, scratch, batch.counts, tokens, documents, key + sweep, True)
-            votes[documents, paths[:, -1]] += 1 + sweep % 4
-        paths[:, -1] = np.where(batch.lengths > 0, votes.argmax(axis=1), len(parent) - 1)
-        for level in range(depth - 1, 0, -1):
-            paths[:, level - 1] = parent[paths[:, level]]
-
-        sizes = np.zeros(count * depth)
-        for sweep in range(searches, max(sweeps, searches + 1) + 1):
+        """Give each document one path, and average its tokens' levels on it."""
+        paths = likeliest_paths(batch, batch.memory.shared[self.named("alphas")])
+        nodes = np.zeros(len(batch.beta), np.int64)
+        forest, scratch = self._forest(batch, paths, nodes, nodes, own=False), _scratch(batch)
+        documents, tokens, burn_in = np.arange(len(paths)), batch.tokens, sweeps // 4
+        cells, sizes = np.repeat(documents * paths.shape[1], batch.lengths), np.zeros(paths.size)
+        tokens.paths[:] = 0
+        for sweep in range(sweeps):
             resample(forest, scratch, batch.counts, tokens, documents, key + sweep, False)
-            if sweep > searches:
+            if sweep >= burn_in:
                 sizes += np.bincount(
-                    owner * depth + batch.dag.level[tokens.paths[:, 0]], None, len(sizes)
+                    cells + batch.dag.level[tokens.paths[:, 0]], minlength=paths.size
                 )
-        mean = sizes.reshape(count, depth) / (sweep - searches) + forest.alpha
-        shares = np.zeros((count, len(parent)))
+        mean = sizes.reshape(paths.shape) / (sweeps - burn_in) + forest.alpha
+        shares = np.zeros((len(paths), len(nodes)))
         shares[documents[:, None], paths] = mean / mean.sum(axis=1, keepdims=True)
         return shares
 
     def draw_documents(self, frozen: State, weights: Floats, rng: np.random.Generator) -> None:
-        dag, (parent, part) = frozen.dag, self._frozen_shape(frozen)
-        alpha, leaves = frozen.memory.shared[self.named("alphas")], np.flatnonzero(dag.is_leaf)
-        node = rng.choice(leaves, len(weights), p=part[leaves] / part[leaves].sum())
-        shares = np.exp(log_dirichlet(np.tile(alpha, (len(weights), 1)), rng))
-        edge_into, rows = np.append(0, np.argsort(dag.child)), np.arange(len(weights))
-        weights[:] = 0
-        for level in reversed(self.levels):
-            weights[rows, edge_into[node]] = shares[:, level:].sum(axis=1)
-            node = parent[node]
-            weights[rows, len(dag.child) + node] = shares[:, level - 1]
+        draw_weights(frozen, frozen.memory.shared[self.named("alphas")], weights, rng)
 
     def imagine(self, state: State, rng: np.random.Generator) -> None:
         self._set_priors(state)

@@ -38,7 +38,7 @@ class Forest(NamedTuple):
 
     depth: int
     width: int
-    own: int  # 1 in training; 0 for new documents, which change nothing and open no branch
+    own: int  # 1 in training; 0 for new documents, which keep their paths and change no count
     level_start: Ints  # (depth + 1,)
     alpha: Floats  # (depth,)
     gamma: Floats  # (depth,) of the restaurants that seat documents at each level
@@ -80,7 +80,7 @@ def _sort_by_level(forest: Forest, scratch: Scratch, tokens: Tokens, start: int,
         level, row = forest.arc_level[tokens.paths[token]], tokens.words[token] * forest.width
         at = level * scratch.longest + scratch.sizes[level] + 1
         repeat = (scratch.sizes[level] > 0) & (scratch.rows[at - 1] == row)
-        scratch.rows[at], scratch.extra[at] = row, repeat * (scratch.extra[at - 1] + 1) * forest.own
+        scratch.rows[at], scratch.extra[at] = row, repeat * (scratch.extra[at - 1] + 1)
         scratch.sizes[level] += 1
 
 
@@ -105,13 +105,13 @@ def _score_level(forest: Forest, scratch: Scratch, counts: WordCounts, level: in
     for node in blocks(forest.level_start[level], forest.level_start[level + 1]):
         beta, table = load(counts.prior, node), tail(counts.table, node)
         mass = real(load(counts.totals, node)) + load(counts.prior_total, node)
-        mantissa, exponent, step = splat(1), splat(0), splat(forest.own)
+        mantissa, exponent = splat(1), splat(0)
         for at in span(first, first + scratch.sizes[level]):
             prefetch(table, scratch.rows[at] + 2 * LANES)
             emitted = real(load(table, scratch.rows[at])) + splat(scratch.extra[at]) + beta
             mantissa, gained = split_exponent(mantissa * (emitted / mass))
             exponent += gained
-            mass += step
+            mass += splat(1)
         store(scratch.mantissa, node, mantissa)
         store(scratch.exponent, node, exponent)
 
@@ -122,17 +122,17 @@ def _weigh_paths(forest: Forest, scratch: Scratch) -> int:
 
     Returns the largest power of two among them.
     """
-    last, own = forest.depth - 1, forest.own
+    last = forest.depth - 1
     scratch.ending[last], scratch.ending_power[last] = 1, 0
     for level in range(last - 1, -1, -1):
         new = scratch.free[level + 1]
-        scratch.ending[level] = scratch.ending[level + 1] * scratch.mantissa[new] * own
+        scratch.ending[level] = scratch.ending[level + 1] * scratch.mantissa[new]
         scratch.ending_power[level] = scratch.ending_power[level + 1] + scratch.exponent[new]
 
-    best = scratch.ending_power[0] if own else -(1 << 60)
-    scratch.weight[0], scratch.power[0] = 1 / (forest.members[0] + forest.gamma[1] * own), 0
+    best = scratch.ending_power[0]
+    scratch.weight[0], scratch.power[0] = 1 / (forest.members[0] + forest.gamma[1]), 0
     for level in span(1, forest.depth):
-        gamma = forest.gamma[level + 1] * own if level < last else 0.0
+        gamma = forest.gamma[level + 1] if level < last else 0.0
         for node in span(forest.level_start[level], forest.level_start[level + 1]):
             members, parent = forest.members[node], forest.parent[node]
             weight = scratch.weight[parent] * members * scratch.mantissa[node]
@@ -140,7 +140,7 @@ def _weigh_paths(forest: Forest, scratch: Scratch) -> int:
             scratch.weight[node] = (
                 weight / (members + gamma) if level < last and members else weight
             )
-            if members and (own or level == last):
+            if members:
                 best = max(best, power + scratch.ending_power[level])
     return int(best)
 
@@ -186,6 +186,21 @@ def _find_free(forest: Forest, scratch: Scratch) -> bool:
 
 
 @inlined
+def _move_document(forest: Forest, scratch: Scratch, counts: WordCounts, path: Ints) -> None:
+    """Draw a path with the document taken out. A node that it alone held counts as a new one."""
+    _move_counts(forest, scratch, counts, path, -1)
+    for level in span(1, forest.depth):
+        if forest.members[path[level]] == 0:
+            scratch.free[level] = path[level]
+        _score_level(forest, scratch, counts, level)
+    _draw_path(forest, scratch, path)
+    _move_counts(forest, scratch, counts, path, 1)
+    for level in span(1, forest.depth):
+        if forest.members[scratch.free[level]] == 0:
+            forest.serial[scratch.free[level]] = -1
+
+
+@inlined
 def _draw_levels(
     forest: Forest, scratch: Scratch, counts: WordCounts, tokens: Tokens, document: int, path: Ints
 ) -> None:
@@ -226,8 +241,7 @@ def resample(
 ) -> int:
     """Resample some documents' paths and levels, and return how many were done.
 
-    Stops before a document for which some level has no free node. A document whose path begins
-    with -1 is not yet in the tree, and its tokens are counted only at the root.
+    Stops before a document for which some level has no free node.
     """
     forest, scratch = unchecked(given_forest), unchecked(given_scratch)
     counts, tokens = unchecked(given_counts), unchecked(given_tokens)
@@ -236,24 +250,12 @@ def resample(
         start, stop = tokens.offsets[document], tokens.offsets[document + 1]
         if start == stop:
             continue
-        if forest.own and not _find_free(forest, scratch):
+        if new_paths and not _find_free(forest, scratch):
             return turn
         path = tail(forest.paths, document * forest.depth)
         scratch.stream[0] = mix(key, tokens.keys[document])
         _sort_by_level(forest, scratch, tokens, start, stop)
         if new_paths:
-            if forest.own and path[0] == 0:
-                _move_counts(forest, scratch, counts, path, -1)
-                for level in span(1, forest.depth):
-                    if forest.members[path[level]] == 0:
-                        scratch.free[level] = path[level]
-            for level in span(1, forest.depth):
-                _score_level(forest, scratch, counts, level)
-            _draw_path(forest, scratch, path)
-            if forest.own:
-                _move_counts(forest, scratch, counts, path, 1)
-                for level in span(1, forest.depth):
-                    if forest.members[scratch.free[level]] == 0:
-                        forest.serial[scratch.free[level]] = -1
+            _move_document(forest, scratch, counts, path)
         _draw_levels(forest, scratch, counts, tokens, document, path)
     return len(documents)
