@@ -9,7 +9,6 @@ import numpy as np
 from timing import command, heading, row, timed
 
 import pamkit
-from pamkit.sampling.chain import BURN_IN
 
 SWEEPS = 1000
 
@@ -37,7 +36,7 @@ def stages(corpus, arguments):
         row("`--help`", "", f"{command('--help'):.2f}")
         stage("read and tokenise", pamkit.Corpus.read, source)
         chain = stage("start", pamkit.Chain, "hpam2", corpus, threads=None)
-        chain.sweep(BURN_IN)
+        chain.sweep(10)
         stage("one update of the priors and the trace", chain._between_sweeps)
         stage("average the proportions", chain.model)
         model = stage(

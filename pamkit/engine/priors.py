@@ -15,6 +15,8 @@ BETA = 0.05
 # and the others, each edge's alpha and the limit on a node's sum, let it use many children.
 ROOT_ALPHA, EXIT_ALPHA = 0.01, 10.0
 EDGE_ALPHA, EDGES_ALPHA = 0.5, 10.0
+TOPICS_BETA = 2.5
+"""The limit on the sum of all topics' betas there, since many topics are sharp ones."""
 
 
 def first_alpha(dag: Dag, choices: Choices, clustered: bool = False) -> Floats:
@@ -32,9 +34,10 @@ def first_alpha(dag: Dag, choices: Choices, clustered: bool = False) -> Floats:
     return np.where(choices.urn < 0, 0, np.where(np.isnan(given), default, given))
 
 
-def first_beta(dag: Dag) -> Floats:
+def first_beta(dag: Dag, clustered: bool = False) -> Floats:
     """Return each topic's beta."""
-    return np.nan_to_num(dag.beta, nan=BETA)[dag.topic_node]
+    default = min(BETA, TOPICS_BETA / len(dag.topic_node)) if clustered else BETA
+    return np.nan_to_num(dag.beta, nan=default)[dag.topic_node]
 
 
 def normalised_by_path(arcs: Arcs, weight: Floats | Ints) -> Floats:

@@ -27,11 +27,11 @@ class Terms(NamedTuple):
 
 def merged(parts: Iterable[Terms]) -> Terms:
     """Add up terms, in any order, to the same result."""
-    index, count, times = map(np.concatenate, zip(*parts, strict=True))
-    order = np.lexsort((count, index))
-    index, count = index[order], count[order]
-    first = np.flatnonzero((np.diff(index, prepend=-1) != 0) | (np.diff(count, prepend=-1) != 0))
-    return Terms(index[first], count[first], np.add.reduceat(times[order], first))
+    cell, tokens, times = map(np.concatenate, zip(*parts, strict=True))
+    keys = cell * (tokens.max(initial=0) + 1) + tokens
+    order = np.argsort(keys, kind="stable")
+    first = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    return Terms(cell[order[first]], tokens[order[first]], np.add.reduceat(times[order], first))
 
 
 def _histogram(indices: int, tokens: int, listed: int) -> Histogram:

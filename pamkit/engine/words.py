@@ -79,6 +79,7 @@ def empty_counts(net: Network, frequency: Ints, seeds: Entries) -> WordCounts:
         totals=aligned(columns, np.int32),
         prior=aligned(columns + net.width * len(seeded), np.float32),
         prior_row=prior_row,
+        seeded=int(len(seeded) > 0),
         prior_total=aligned(columns, np.float32),
     )
 

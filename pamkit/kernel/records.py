@@ -132,6 +132,7 @@ class WordCounts(NamedTuple):
     totals: Ints  # (columns,)
     prior: Floats  # beta by column, then another row for each seed word
     prior_row: Ints  # (words,) where the word's row of `prior` starts
+    seeded: int  # 1 if any word has its own, else 0: an index times this stays in the cache
     prior_total: Floats  # (columns,)
 
 

@@ -59,7 +59,7 @@ def _sample_round(
     """Claim documents among turns `first` to `last` and sample them, until none is left.
 
     Each slot of the workspace holds a document, and a set of slots is the bits of an integer.
-    Documents go on through tokens that stay, until enough of them wait for the full step.
+    Documents go on through tokens that stay, until three in four wait for the full step.
     """
     parcel = sweep.schedule.parcel
     shortcut = sweep.shortcut and shape.stored == 1 and shape.spread < 2
@@ -92,7 +92,7 @@ def _sample_round(
                 waiting |= (1 - stayed) << slot
         going &= ~(waiting | empty)
 
-        if count_bits(waiting) >= count_bits(going | empty) and waiting:
+        if waiting and count_bits(waiting) >= 3 * count_bits(going | empty):
             _step_slots(shape, sweep, work, waiting, shortcut)
             going, waiting = going | waiting, 0
     fetch_add(counters, SAMPLED, sampled)

@@ -19,8 +19,8 @@ from pamkit.kernel.lanes import larger, total
 from pamkit.kernel.pointers import choose
 from pamkit.kernel.random import uniform
 from pamkit.kernel.records import AHEAD, NOWHERE, ROOT, Document, Shape, Sweep, Workspace
-from pamkit.kernel.topics import Row, count_in, row_of, weigh
-from pamkit.kernel.weights import ONE, ZERO, set_reach
+from pamkit.kernel.topics import row_of, weigh
+from pamkit.kernel.weights import ONE, ZERO, set_reach, weight_of
 
 ROUNDING = np.float32(4e-6)
 """A generous share of a float32 sum that may be rounding error."""
@@ -58,24 +58,25 @@ def _bound_staying(
     arc = net.arcs[index]
     topic, node = arc.column, arc.node
     row = row_of(shape, sweep, doc, words[token])
-    count, beta = count_in(shape, row, topic), row.beta[topic]
+    beta, reach, weight = row.beta[topic], doc.reach[topic], weight_of(shape, doc, arc)
     size = np.float32(np.int32(doc.topic_total[topic] - sweep.own))
-    emission = (np.float32(np.int32(count - sweep.own)) + beta) / (
-        size + sweep.counts.prior_total[topic]
-    )
-    reach, weight = doc.reach[topic], doc.weight[arc.row_slot]
+    inverse = ONE / (size + sweep.counts.prior_total[topic])
     coefficient, rise = _coefficient_without(shape, sweep, doc, node)
     share = net.outlets[index].share if shape.spread else ONE
-    own = coefficient * larger(weight - share, ZERO) * emission
-
-    others = -reach * doc.inverse[topic] * (np.float32(count) + beta)
+    # What n_kw + beta is multiplied by: on the token's own path, and on the others to its topic,
+    # without the token; and in the sum that `weigh` makes, with it.
+    own_path = coefficient * larger(weight - share, ZERO) * inverse
+    other_paths = ZERO
     if shape.depth > 1:
-        others += larger(reach - doc.coefficient[node] * weight, ZERO) * emission
-    base, scale = own + rise * others, rise * (ONE + ROUNDING)
-    sums, rest = weigh(shape, sweep, doc, row, work.running, False, words[token + AHEAD])
-    everything = total(sums) + rest
+        other_paths = larger(reach - doc.coefficient[node] * weight, ZERO) * inverse
+    as_summed = reach * doc.inverse[topic]
 
-    return own, base + scale * everything
+    coming = words[token + AHEAD]
+    sums, rest, count = weigh(shape, sweep, doc, row, topic, work.running, False, coming)
+    without = np.float32(np.int32(count - sweep.own)) + beta
+    correction = other_paths * without - as_summed * (np.float32(count) + beta)
+    own, others = own_path * without, (total(sums) + rest) * (ONE + ROUNDING) + correction
+    return own, own + rise * others
 
 
 @inlined
@@ -92,14 +93,15 @@ def try_staying(shape: Shape, sweep: Sweep, work: Workspace, doc: Document) -> b
 
 
 @inlined
-def hide_path(shape: Shape, sweep: Sweep, doc: Document, row: Row, arc: Any) -> Any:
-    """Leave the removed token's old path out of the draw, and return the weight that it had."""
+def hide_path(shape: Shape, sweep: Sweep, doc: Document, arc: Any) -> Any:
+    """Leave the removed token's old path out of the draw, and return its part of `reach`."""
     topic = arc.column
-    prior = doc.coefficient[arc.node] * doc.weight[arc.row_slot]
+    prior = doc.coefficient[arc.node] * weight_of(shape, doc, arc)
     doc.cursor.hidden_reach = doc.reach[topic]
     set_reach(shape, sweep, doc, topic, doc.reach[topic] - prior)
-    doc.weight[arc.column_slot] = 0
-    return prior * doc.inverse[topic] * (np.float32(count_in(shape, row, topic)) + row.beta[topic])
+    if shape.depth > 1:
+        doc.weight[arc.column_slot] = 0
+    return prior
 
 
 @inlined
@@ -114,4 +116,5 @@ def reveal_path(shape: Shape, sweep: Sweep, doc: Document, arc: Any) -> None:
     """Undo `hide_path`."""
     topic = arc.column
     set_reach(shape, sweep, doc, topic, doc.cursor.hidden_reach)
-    doc.weight[arc.column_slot] = doc.weight[arc.row_slot]
+    if shape.depth > 1:
+        doc.weight[arc.column_slot] = doc.weight[arc.row_slot]

@@ -17,7 +17,7 @@ from pamkit.kernel.pointers import moved, tail
 from pamkit.kernel.random import FAILED, pick, uniform
 from pamkit.kernel.records import NOWHERE, Document, Network, Shape, Sweep, Workspace
 from pamkit.kernel.staying import hide_path, reveal_path, stays_after_all
-from pamkit.kernel.topics import keep_row, pick_topic, row_of, shift_row, weigh
+from pamkit.kernel.topics import add_to_row, pick_topic, remove_from_row, row_of, weigh
 from pamkit.kernel.weights import ZERO, rebuild, shift_path, shift_topic
 
 
@@ -32,8 +32,7 @@ def remove_token(shape: Shape, sweep: Sweep, work: Workspace, doc: Document) -> 
     """Take the token in hand out of every count."""
     path = _path(shape, sweep, doc)
     topic = doc.cursor.old_topic = sweep.net.arcs[path[0]].column
-    keep_row(shape, sweep, doc, sweep.tokens.words[doc.cursor.position])
-    shift_row(shape, sweep, doc, topic, -sweep.own)
+    remove_from_row(shape, sweep, doc, sweep.tokens.words[doc.cursor.position], topic)
     shift_topic(shape, sweep, doc, topic, -sweep.own)
     shift_path(shape, sweep, work, doc, path, True)
 
@@ -41,12 +40,13 @@ def remove_token(shape: Shape, sweep: Sweep, work: Workspace, doc: Document) -> 
 @inlined
 def draw_topic(shape: Shape, sweep: Sweep, work: Workspace, doc: Document, hiding: bool) -> None:
     """Draw the topic, with every path to it summed out, and start the draft path there."""
-    word, own = doc.cursor.word, ZERO
+    word, old, hidden = doc.cursor.word, doc.cursor.old_topic, ZERO
     row = row_of(shape, sweep, doc, word)
     if hiding:
-        own = hide_path(shape, sweep, doc, row, sweep.net.arcs[_path(shape, sweep, doc)[0]])
-    sums, rest = weigh(shape, sweep, doc, row, work.running, True, word)
+        hidden = hide_path(shape, sweep, doc, sweep.net.arcs[_path(shape, sweep, doc)[0]])
+    sums, rest, count = weigh(shape, sweep, doc, row, old, work.running, True, word)
     topic = pick_topic(shape, sweep, doc, row, work.running, sums, rest)
+    own = hidden * doc.inverse[old] * (np.float32(count) + row.beta[old])
     if hiding and stays_after_all(doc, own, total(sums) + rest):
         topic = FAILED
     doc.draft[0] = NOWHERE if topic == FAILED else sweep.net.entry[topic]
@@ -113,7 +113,7 @@ def add_token(shape: Shape, sweep: Sweep, work: Workspace, doc: Document, hiding
     topic, old_topic = sweep.net.arcs[path[0]].column, cursor.old_topic
     shift_path(shape, sweep, work, doc, path, False)
     shift_topic(shape, sweep, doc, topic, sweep.own)
-    shift_row(shape, sweep, doc, topic, sweep.own)
+    add_to_row(shape, sweep, doc, topic)
 
     change = sweep.schedule.log[cursor.log_next]
     cursor.log_next += topic != old_topic

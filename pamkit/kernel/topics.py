@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pamkit.arrays import Floats, Ints
-from pamkit.kernel.document import copy
 from pamkit.kernel.jit import inlined
 from pamkit.kernel.lanes import (
     LANES,
@@ -28,6 +27,8 @@ from pamkit.kernel.pointers import choose, prefetch, tail
 from pamkit.kernel.random import FAILED, pick, uniform
 from pamkit.kernel.records import Document, Shape, Sweep
 from pamkit.kernel.weights import ZERO
+
+ABSENT = -1
 
 
 class Row(NamedTuple):
@@ -48,56 +49,54 @@ def row_of(shape: Shape, sweep: Sweep, doc: Document, word: int) -> Row:
     if shape.sparse:
         start = counts.rows[word].start
         size = choose(own, np.int64(doc.cursor.row_size), counts.rows[word].stop - start)
+    prior_row = counts.prior_row[word * counts.seeded]
     return Row(
         choose(own, doc.row, tail(counts.table, start)),
         choose(own, doc.row_topics, tail(counts.topics, start)),
         size,
-        tail(counts.prior, counts.prior_row[word]),
-        counts.prior_row[word] != 0,
+        tail(counts.prior, prior_row),
+        prior_row != 0,
     )
 
 
 @inlined
-def keep_row(shape: Shape, sweep: Sweep, doc: Document, word: int) -> None:
-    """Copy a word's counts, to change them. As tokens are sorted by word, one copy is enough."""
-    row = row_of(shape, sweep, doc, word)
-    copy(doc.row, row.counts, row.size)
-    if shape.sparse:
-        copy(doc.row_topics, row.topics, row.size)
+def _spot(topics: Ints, block: int, topic: int, found: int) -> int:
+    """Return a topic's place if it is in this block of a list, and otherwise `found`."""
+    bits = matching(load(topics, block), topic)
+    return int(choose(bits != 0, block + lowest_bit(bits | 1 << LANES), found))
+
+
+@inlined
+def remove_from_row(shape: Shape, sweep: Sweep, doc: Document, word: int, topic: int) -> None:
+    """Copy a word's counts, less one token. As tokens are sorted by word, one copy is enough."""
+    row, place = row_of(shape, sweep, doc, word), ABSENT if shape.sparse else topic
+    for block in blocks(0, row.size):
+        store(doc.row, block, load(row.counts, block))
+        if shape.sparse:
+            place = _spot(row.topics, block, topic, place)
+            store(doc.row_topics, block, load(row.topics, block))
     doc.cursor.word, doc.cursor.row_size = word, row.size
+    if sweep.own:
+        doc.row[place] -= 1
 
 
 @inlined
-def _find(topics: Ints, size: int, topic: int) -> int:
-    """Return a topic's place in a list, or the list's size."""
-    found = size
-    for block in blocks(0, size):
-        bits = matching(load(topics, block), topic)
-        found = choose(bits != 0, block + lowest_bit(bits | 1 << LANES), found)
-    return found
-
-
-@inlined
-def count_in(shape: Shape, row: Row, topic: int) -> Any:
-    if not shape.sparse:
-        return row.counts[topic]
-    place = _find(row.topics, row.size, topic)
-    return choose(place < row.size, row.counts[place], 0)
-
-
-@inlined
-def shift_row(shape: Shape, sweep: Sweep, doc: Document, topic: int, change: int) -> None:
-    """Change one count of the document's own copy."""
-    place = topic
-    if shape.sparse and change:
-        place = _find(doc.row_topics, doc.cursor.row_size, topic)
-        if place == doc.cursor.row_size:
+def add_to_row(shape: Shape, sweep: Sweep, doc: Document, topic: int) -> None:
+    """Count a token in the document's copy, if the next token will read that."""
+    cursor, place = doc.cursor, topic
+    if shape.sparse:
+        if not sweep.own or sweep.tokens.words[cursor.position + 1] != cursor.word:
+            return
+        place = np.int64(cursor.row_size)
+        for block in blocks(0, cursor.row_size):
+            place = _spot(doc.row_topics, block, topic, place)
+        if place == cursor.row_size:
             if place % LANES == 0:
                 for unused in range(place, place + LANES):
                     doc.row[unused], doc.row_topics[unused] = 0, sweep.net.width
             doc.row_topics[place] = topic
-            doc.cursor.row_size += 1
-    doc.row[place] += change
+            cursor.row_size += 1
+    doc.row[place] += sweep.own
 
 
 @inlined
@@ -111,15 +110,22 @@ def _weigh_prior(width: int, doc: Document, beta: Floats, running: Floats) -> An
 
 @inlined
 def weigh(
-    shape: Shape, sweep: Sweep, doc: Document, row: Row, running: Floats, keep: bool, coming: int
-) -> tuple[Any, Any]:
-    """Return the weights summed lane by lane, and for a list the beta part that they leave out.
+    shape: Shape,
+    sweep: Sweep,
+    doc: Document,
+    row: Row,
+    topic: int,
+    running: Floats,
+    keep: bool,
+    coming: int,
+) -> tuple[Any, Any, Any]:
+    """Return the weights summed lane by lane, the beta part if they leave it out, and n_kw.
 
-    If `keep`, the running sums are written for `pick`. Otherwise the counts of word `coming`
-    are sent for.
+    n_kw is that of the given `topic`. If `keep`, the running sums are written for `pick`.
+    Otherwise the counts of word `coming` are sent for.
     """
     counts, width = sweep.counts, sweep.net.width
-    sums, rest = splat(0), ZERO
+    sums, rest, place = splat(0), ZERO, ABSENT
     if shape.sparse:
         rest = np.float32(doc.cursor.smoothing)
         if row.seeded:
@@ -132,6 +138,7 @@ def weigh(
         emitted = real(load(row.counts, block))
         if shape.sparse:
             sums += gather(doc.chance, row.topics, block) * emitted
+            place = _spot(row.topics, block, topic, place)
         else:
             reach = load(doc.reach, block)
             if keep:  # rounding can leave it below zero, which a draw cannot allow
@@ -141,7 +148,9 @@ def weigh(
             store(running, block, sums)
         elif not shape.sparse:
             prefetch(tail(counts.table, coming * width), block)
-    return sums, rest
+    if shape.sparse:
+        return sums, rest, choose(place == ABSENT, np.int32(0), row.counts[max(place, 0)])
+    return sums, rest, row.counts[topic]
 
 
 @inlined

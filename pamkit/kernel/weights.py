@@ -14,6 +14,17 @@ ZERO, ONE = np.float32(0), np.float32(1)
 
 
 @inlined
+def is_flat(shape: Shape) -> bool:
+    """With only the root to weigh them, `reach` is the weights, and `weight` is left alone."""
+    return shape.depth == 1 and shape.spread == 0
+
+
+@inlined
+def weight_of(shape: Shape, doc: Document, arc: Any) -> Any:
+    return doc.reach[arc.column] if is_flat(shape) else doc.weight[arc.row_slot]
+
+
+@inlined
 def set_reach(shape: Shape, sweep: Sweep, doc: Document, column: int, reach: Any) -> None:
     doc.reach[column] = reach
     if shape.sparse:
@@ -59,6 +70,11 @@ def shift_edge(
     The coefficients are left stale.
     """
     net = sweep.net
+    if is_flat(shape):
+        arc = net.arcs[index]
+        weight = _settle(doc.reach[arc.column], change, arc.floor, removing)
+        set_reach(shape, sweep, doc, arc.column, weight)
+        return
     if not removing:
         entry = doc.cursor.journal_next
         doc.journal[entry], doc.cursor.journal_next = index, entry + (entry < work.journal_size)
@@ -119,6 +135,8 @@ def set_coefficient(shape: Shape, sweep: Sweep, doc: Document, node: int, coeffi
 @inlined
 def rebuild(shape: Shape, sweep: Sweep, doc: Document) -> None:
     """Drop every term of `reach` but the root's. Refreshing the coefficients adds the rest."""
+    if is_flat(shape):
+        return
     for block in blocks(0, sweep.net.width + sweep.net.nodes):
         store(doc.reach, block, splat(0))
         if shape.sparse:

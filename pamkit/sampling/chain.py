@@ -33,9 +33,6 @@ from pamkit.spec import Spec, SpecLike, resolve
 PERIOD = 10
 """Sweeps between updates of the priors, and between rows of the trace."""
 
-BURN_IN = 20
-"""Sweeps before the priors are first updated."""
-
 SAMPLES = 10
 """Samples over which a model's document proportions are averaged."""
 
@@ -168,7 +165,7 @@ class Chain:
             state.serial, progress.issued = numbered(state, self.processes, tally, progress.issued)
         if due:
             word_tally = WordTally.of(state, self._sampler.word_terms())
-            if learn and sweeps >= BURN_IN:
+            if learn:
                 learning.learn_alpha(state, tally, self.processes)
                 learning.learn_beta(state, word_tally)
             row = trace_row(state, self.processes, tally, word_tally, arc_tokens)

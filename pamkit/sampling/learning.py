@@ -17,7 +17,7 @@ from pamkit.engine.state import State
 from pamkit.engine.tally import Tally, WordTally
 
 SHAPE, RATE = 0.01, 1.0
-ITERATIONS = 5
+ITERATIONS = 3
 
 
 def _slope(base: Floats, count: Ints) -> Floats:

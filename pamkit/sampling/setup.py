@@ -88,7 +88,7 @@ def blank_state(
         dag=dag,
         layout=layout,
         alpha=priors.first_alpha(dag, layout.choices, clustered),
-        beta=priors.first_beta(dag),
+        beta=priors.first_beta(dag, clustered),
         shares=priors.mean_shares(dag, layout.arcs),
         seeds=seeding.entries,
         counts=words.empty_counts(

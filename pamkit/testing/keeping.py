@@ -13,7 +13,7 @@ from pamkit.sampling import Chain
 from pamkit.simulation import simulate
 from pamkit.spec import Spec
 
-SWEEPS = 62
+SWEEPS = 32
 """Enough for the priors to have been learned."""
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from pamkit.hooks import Count, Options, Pattern, Preset, Size, hookimpl
-from pamkit_models.finite import ThreeLevels, stack
+from pamkit_models.finite import ThreeLevels, three_levels
 
 
 class Private(Options):
@@ -35,15 +35,17 @@ def edges(parents: int, children: int, options: Private) -> Iterator[tuple[int, 
 def private_public(options: PrivatePublicOptions) -> dict[str, Any]:
     """As hpam2, but each super-topic has sub-topics of its own besides the shared ones."""
     owned = options.super_topics * options.private
-    sizes = {"super": options.super_topics, "sub": options.sub_topics or max(20, 2 * owned)}
-    if sizes["sub"] < owned:
+    subs = options.sub_topics or max(20, 2 * owned)
+    if subs < owned:
         raise ValueError(f"set sub_topics to at least super_topics x private, which is {owned}.")
     pattern = {"type": "private_public", "private": options.private}
     connections = [
         {"from": "root", "to": "super"},
         {"from": "super", "to": "sub", "pattern": pattern},
     ]
-    return stack(options, sizes, exits=1) | {"connections": connections}
+    return three_levels(options.model_copy(update={"sub_topics": subs}), exits=1) | {
+        "connections": connections
+    }
 
 
 @hookimpl

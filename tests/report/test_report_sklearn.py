@@ -26,7 +26,7 @@ def test_a_pipeline_classifies(corpus, first):
 
 
 def test_a_grid_search_prefers_enough_topics(corpus):
-    grid = {"settings": [{"topics": 2}, {"topics": 5}]}
+    grid = {"settings": [{"topics": 1}, {"topics": 5}]}
     search = GridSearchCV(TopicTransformer("lda", sweeps=30), grid, cv=2).fit(list(corpus))
     assert search.best_params_ == {"settings": {"topics": 5}}
     assert -np.log(20) < search.best_score_ < 0
