@@ -1,6 +1,7 @@
 """Writing files so that a failure or a kill never leaves half of one."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from pamkit.errors import PamkitError
 
 PathLike = str | os.PathLike[str]
 
+_BEFORE_A_SIGN = re.compile(r"(?<=[;\t\r\n])(?=[-=+@])")
 _FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # and their full-width forms
 
 
@@ -51,9 +53,18 @@ def atomic(path: PathLike) -> Iterator[Path]:
 
 
 def spreadsheet_safe(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula.
+    """Put an apostrophe before text that a spreadsheet would run, even one that splits at ";".
 
     For cells of text only: write numbers as numbers, or negative ones gain an apostrophe too.
     """
+    return "".join(map(_defused, _BEFORE_A_SIGN.split(text)))
+
+
+def _defused(text: str) -> str:
     runs = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(_FORMULA_SIGNS)
     return f"'{text}" if runs else text
+
+
+def csv_cell(text: str) -> str:
+    """Return text as a quoted CSV cell that holds no formula."""
+    return '"' + spreadsheet_safe(text).replace('"', '""') + '"'

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -16,7 +15,7 @@ from pamkit.cli.arguments import (
 )
 from pamkit.cli.output import announcing_compilation
 from pamkit.errors import PamkitError
-from pamkit.files import atomic, spreadsheet_safe
+from pamkit.files import atomic, csv_cell
 
 if TYPE_CHECKING:
     from pamkit.model import Model
@@ -57,20 +56,18 @@ def run(arguments: argparse.Namespace) -> None:
     notices.info(f"Wrote {output}.")
 
 
-def _cells(texts: Iterable[str]) -> list[str]:
-    """Quote every text, so that a spreadsheet that splits at semicolons finds no formula either."""
-    return ['"' + spreadsheet_safe(text).replace('"', '""') + '"' for text in texts]
-
-
 def _write(model: "Model", arguments: argparse.Namespace, file: TextIO) -> None:
     level = arguments.level
     columns = [each.id for each in (model.topics if level is None else model.nodes(level))]
-    header, row = ",".join(["id", *_cells(columns)]) + "\n", "%s" + ",%.7g" * len(columns) + "\n"
+    header, row = (
+        ",".join(["id", *map(csv_cell, columns)]) + "\n",
+        "%s" + ",%.7g" * len(columns) + "\n",
+    )
     size = min(BATCH_DOCUMENTS, BATCH_CELLS // len(columns))
     for batch in batches_for(model, arguments, size):
         shares = model.transform(batch, level, arguments.threads, seed=arguments.seed).tolist()
         file.write(header)  # only now, so that a corpus that cannot be read prints nothing
         file.writelines(
-            row % (id, *each) for id, each in zip(_cells(batch.ids), shares, strict=True)
+            row % (id, *each) for id, each in zip(map(csv_cell, batch.ids), shares, strict=True)
         )
         header = ""

@@ -18,6 +18,8 @@ SAMPLE_DOCUMENTS = 20_000
 SAMPLE_TOKENS = 4_000_000
 """Directions and centres are found on a sample of at most this size, and then applied to all."""
 
+POWER_ITERATIONS = 5
+
 TRIES, WORK = 12, 2_000_000
 """k-means is tried up to so many times, while documents x groups x tries stays under `WORK`."""
 
@@ -72,9 +74,9 @@ class Clusters:
         norms = np.sqrt((sample * sample).sum(axis=1))
         sample.data /= np.repeat(norms, np.diff(sample.indptr))
 
-        with one_blas_thread():  # a randomised SVD, with four power iterations
+        with one_blas_thread():  # a randomised SVD
             basis = rng.standard_normal((sample.shape[0], self._rank + 10), np.float32)
-            for _ in range(5):
+            for _ in range(POWER_ITERATIONS):
                 basis = np.linalg.qr(sample @ (sample.T @ basis))[0]
             spread = sample.T @ basis
             variance, axes = np.linalg.eigh((spread.T @ spread).astype(np.float64))

@@ -7,15 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pamkit.arrays import Bools, Floats, Ints
+from pamkit.arrays import Bools, Ints
+from pamkit.model.flow import STRONG, Flow
 from pamkit.model.model import Model
 from pamkit.model.topics import Node, Topic
-
-STRONG = 0.1
-"""A node is repeated under each further parent that sends it this part of its tokens."""
-
-SHARED = 0.25
-"""A node is also marked as shared when its other parents send this part of what it receives."""
 
 MOST_NODES = 100
 """A tree shows this many nodes, the largest, and sums up the rest."""
@@ -57,31 +52,12 @@ class _Writer:
 
     def __post_init__(self) -> None:
         self.dag, self.nodes = self.model.parameters.dag, self.model.nodes()
-        self.share = self.model.hierarchy.share
-
-    @cached_property
-    def flow(self) -> Floats:
-        """(edges,) the part of all tokens that take each."""
-        return np.asarray(self.model.hierarchy.edge_tokens / self.model.lexicon.sizes.sum())
-
-    @cached_property
-    def home(self) -> Ints:
-        """(nodes,) the edge of each; the root's is meaningless."""
-        order = np.lexsort((-self.model.hierarchy.edge_weight, -self.flow, self.dag.child))
-        return order[np.searchsorted(self.dag.child[order], np.arange(len(self.nodes)))]
-
-    @cached_property
-    def drawn(self) -> Bools:
-        """(edges,) whether each is a home, or strong."""
-        drawn = self.flow > STRONG * self.share[self.dag.parent]
-        drawn[self.home[1:]] = True
-        return drawn
-
-    @cached_property
-    def shared(self) -> Bools:
-        """(nodes,) whether each owes much to more than one parent."""
+        flow = Flow.of(self.model)
+        self.share, self.flow, self.home = flow.node_share, flow.share, flow.main
+        self.drawn = flow.strong & (flow.of_parent >= STRONG)
+        self.drawn[self.home[1:]] = True
         repeated = np.bincount(self.dag.child[self.drawn], minlength=len(self.nodes)) > 1
-        return repeated | (self.flow[self.home] < (1 - SHARED) * self.share)
+        self.shared = repeated | flow.shared
 
     @cached_property
     def small(self) -> Bools:
@@ -166,11 +142,11 @@ def outline(
     writer = _Writer(model, words, distinctive, fold=not (everything or node))
     notes = ["Percentages are of all tokens, and count a node's whole branch."]
     if level is not None:
-        nodes = sorted(model.nodes(level), key=lambda each: -each.share)
-        lines = [line for each in nodes for line in writer.lines(each, 0, each.share)]
+        nodes = sorted(model.nodes(level), key=lambda each: -writer.share[each.index])
+        lines = [line for each in nodes for line in writer.lines(each, 0, writer.share[each.index])]
     elif node is not None:
         top = model.node(node)
-        lines = list(writer.lines(top, 0, top.share))
+        lines = list(writer.lines(top, 0, writer.share[top.index]))
         lines += [] if writer.dag.is_leaf[top.index] else writer.below(top.index, 1)
         if parents := _parents(writer, top):
             notes.insert(0, printable(f"Reached from {parents}."))

@@ -11,10 +11,10 @@ from pamkit.corpus.columns import as_text
 from pamkit.engine.threads import whole_number
 from pamkit.errors import PamkitError, did_you_mean, require
 from pamkit.files import PathLike, atomic
+from pamkit.model.flow import Flow, part_of
 from pamkit.model.parts import branch_nodes
 from pamkit.report import tables
 from pamkit.report.documents import Collection
-from pamkit.report.flow import Flow, part_of
 from pamkit.report.tables import Table
 from pamkit.report.text import printable, script_safe
 

@@ -14,7 +14,7 @@ from pamkit.arrays import Ints
 from pamkit.compiler.dag import Dag
 from pamkit.compiler.expand import preview
 from pamkit.errors import PamkitError
-from pamkit.report.flow import Flow
+from pamkit.model.flow import Flow
 from pamkit.spec import Spec
 
 if TYPE_CHECKING:

@@ -1,6 +1,5 @@
 """A table of named columns, and writing it as CSV or Parquet."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -8,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from pamkit.errors import PamkitError, require
-from pamkit.files import PathLike, atomic, spreadsheet_safe
+from pamkit.files import PathLike, atomic, csv_cell
 from pamkit.report.text import escape
 
 FORMATS = ("csv", "parquet")
 _CELLS_AT_ONCE = 500_000
 _ROWS_SHOWN = 200
-_BEFORE_A_SIGN = re.compile(r"(?<=[;\t\r\n])(?=[-=+@])")
 
 
 class Table(dict[str, Any]):
@@ -72,15 +70,9 @@ def _readable(value: Any) -> str:
     return f"{value:.3g}" if isinstance(value, float) else "" if value is None else str(value)
 
 
-def _quoted(text: str) -> str:
-    """Return a CSV cell that holds no formula even for a spreadsheet that splits at semicolons."""
-    safe = "".join(map(spreadsheet_safe, _BEFORE_A_SIGN.split(text)))
-    return '"' + safe.replace('"', '""') + '"'
-
-
 def _cells(values: Any) -> list[str]:
     if not isinstance(values, np.ndarray):
-        return [_quoted(text) if text else "" for text in values]
+        return [csv_cell(text) if text else "" for text in values]
     if values.dtype.kind != "f":
         return list(map(str, values.tolist()))
     return [f"{value:.7g}" if value == value else "" for value in values.tolist()]

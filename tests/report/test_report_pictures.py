@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import pamkit
-from pamkit.report.flow import Flow
+from pamkit.model.flow import Flow
 from pamkit.report.graph import graph_of_model, graph_of_spec
 from pamkit.report.layout import lay_out
 from pamkit.report.svg import to_svg

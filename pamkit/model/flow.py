@@ -1,4 +1,4 @@
-"""Where a model's tokens went, as the pictures tell it."""
+"""Where a model's tokens went, as the outline and the pictures tell it."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -24,6 +24,7 @@ class Flow:
 
     node_share: Floats  # (nodes,) that pass through it or, for a leaf, that it emits
     shared: Bools  # (nodes,)
+    main: Ints  # (nodes,) the edge that brings each most tokens; the root's is meaningless
     share: Floats  # (edges,)
     of_child: Floats  # (edges,) its part of what the child gets
     of_parent: Floats  # (edges,) its part of what the parent sends to children
@@ -44,7 +45,7 @@ class Flow:
         strong[main] = True
         node_share = np.concatenate([[1], np.bincount(dag.child, share, len(dag.names))[1:]])
         shared = np.isin(np.arange(len(dag.names)), dag.child[rival])
-        return cls(node_share, shared, share, of_child, of_parent, strong)
+        return cls(node_share, shared, np.append(0, main), share, of_child, of_parent, strong)
 
 
 def part_of(tokens: Floats | Ints, node: Ints) -> Floats:
