@@ -144,8 +144,8 @@ class State:
     def make_room(self, level: int, needed: int, keep: Bools) -> None:
         """Resize a learned level if it has fewer than `needed` nodes, or far more."""
         size = np.count_nonzero(self.dag.level == level)
-        if not needed <= size <= needed + 32 + needed // 4:
-            self.resize(level, padded(needed + 4 + needed // 16), keep)
+        if not needed <= size <= needed + 32 + needed // 16:
+            self.resize(level, padded(needed + 2 + needed // 32), keep)
 
     def token_arcs(self) -> list[Ints]:
         """Return each token's arc at each hop from its topic up; `NOWHERE` beyond the root."""

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from pamkit.hooks import Learn, Options, Prior, Size
 
-SUPER_BETA = 0.3
+SUPER_BETA = 0.4
 """The fixed beta of super-topics' exits, unless `beta` or `learn` is given.
 
 With a learned one they sharpen into ordinary topics, which documents borrow across branches.

@@ -25,7 +25,7 @@ def test_defaults_give_an_ordinary_spec_with_open_priors(name):
     assert (len(dag.parent), dag.topics.sum()) == SHAPES[name]
     assert np.isnan(np.concatenate([dag.alpha, dag.exit_alpha])).all()
     fixed = (dag.level == 1) & ~dag.is_leaf & (dag.topics > 0) & (dag.level_prior is None)
-    np.testing.assert_array_equal(dag.beta, np.where(fixed, 0.3, np.nan))
+    np.testing.assert_array_equal(dag.beta, np.where(fixed, 0.4, np.nan))
     assert dag.learn_beta[1] != fixed.any()
     assert (dag.level_prior == 10) == (name == "hpam1")
     assert dag.gate.any() == (name == "gated")

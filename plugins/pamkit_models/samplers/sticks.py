@@ -14,8 +14,8 @@ from pamkit_models.samplers import restaurants
 from pamkit_models.samplers.restaurants import draw_concentration, draw_tables
 from pamkit_models.samplers.split_merge import split_or_merge
 
-NEGLIGIBLE = 0.1
-"""Sticks are broken until the rest would expect this many of (the tables + 100) draws.
+NEGLIGIBLE = 0.5
+"""Sticks are broken until the rest would expect this many of (the tables + 500) draws.
 
 The last spare node holds all of that rest, so the only error is that two new nodes could fall
 there in one sweep and be taken for one.
@@ -88,7 +88,7 @@ class Sticks(LevelProcess):
         self, log_rest: float, draws: int, gamma: float, rng: np.random.Generator
     ) -> Floats:
         """Break the rest of the stick. In logs, the breaks are a Poisson process of rate gamma."""
-        depth = max(0.0, log_rest - np.log(NEGLIGIBLE / (draws + 100)))
+        depth = max(0.0, log_rest - np.log(NEGLIGIBLE / (draws + 500)))
         if gamma * depth > MOST_SPARES:
             raise PamkitError(
                 f"gamma = {gamma:g} calls for more than {MOST_SPARES:,} nodes. Lower it."
