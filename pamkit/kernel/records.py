@@ -77,6 +77,8 @@ CURSOR = np.dtype(
         ("own", "f4"),  # the chance of staying that the token has already had is own / bound
         ("bound", "f4"),
         ("hidden_reach", "f4"),  # reach[old_topic], while the old path is left out of it
+        ("hidden_weight", "f4"),  # and that path's weight
+        ("rest", "f4"),  # sparse rows: the beta part of the weights
         ("steps", "i4"),
         ("turn", "i4"),
         ("word", "i4"),  # whose counts `Document.row` holds
@@ -176,6 +178,8 @@ class Document(NamedTuple):
     concentration: Floats  # (nodes,) the sum of the open edges' alphas
     visits: Floats  # (nodes,)
     topic_total: Ints  # (columns,)
+    running: Floats  # (columns,) running sums of the weights of the draw in hand
+    sums: Floats  # (LANES,)
     chance: Floats  # sparse: (columns,) reach * inverse
     row_topics: Ints  # sparse: (columns,)
     weight: Floats  # (slots,)
@@ -190,7 +194,6 @@ class Workspace(NamedTuple):
     places: Ints  # (lockstep,) the distances of the documents that are taking a step
     lockstep: int
     journal_size: int
-    running: Floats  # for `pick`
     arc_counts: Ints  # (arcs,) zeros between uses
     arcs_seen: Ints  # (arcs + 1,)
     tasks: Array  # TASK

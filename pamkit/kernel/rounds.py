@@ -88,7 +88,7 @@ def _sample_round(
                 put_down(shape, sweep, work, doc)
                 empty |= 1 << slot
             else:
-                stayed = shortcut and try_staying(shape, sweep, work, doc)
+                stayed = shortcut and try_staying(shape, sweep, doc)
                 waiting |= (1 - stayed) << slot
         going &= ~(waiting | empty)
 

@@ -18,7 +18,7 @@ from pamkit.kernel.jit import inlined
 from pamkit.kernel.lanes import larger, total
 from pamkit.kernel.pointers import choose
 from pamkit.kernel.random import uniform
-from pamkit.kernel.records import AHEAD, NOWHERE, ROOT, Document, Shape, Sweep, Workspace
+from pamkit.kernel.records import AHEAD, NOWHERE, ROOT, Document, Shape, Sweep
 from pamkit.kernel.topics import row_of, weigh
 from pamkit.kernel.weights import ONE, ZERO, set_reach, weight_of
 
@@ -50,9 +50,7 @@ def _coefficient_without(shape: Shape, sweep: Sweep, doc: Document, node: int) -
 
 
 @inlined
-def _bound_staying(
-    shape: Shape, sweep: Sweep, work: Workspace, doc: Document, token: int
-) -> tuple[Any, Any]:
+def _bound_staying(shape: Shape, sweep: Sweep, doc: Document, token: int) -> tuple[Any, Any]:
     """Return the weight of the token's own path, and a bound on that of all paths."""
     net, words, index = sweep.net, sweep.tokens.words, sweep.tokens.paths[token]
     arc = net.arcs[index]
@@ -72,7 +70,7 @@ def _bound_staying(
     as_summed = reach * doc.inverse[topic]
 
     coming = words[token + AHEAD]
-    sums, rest, count = weigh(shape, sweep, doc, row, topic, work.running, False, coming)
+    sums, rest, count = weigh(shape, sweep, doc, row, topic, False, coming)
     without = np.float32(np.int32(count - sweep.own)) + beta
     correction = other_paths * without - as_summed * (np.float32(count) + beta)
     own, others = own_path * without, (total(sums) + rest) * (ONE + ROUNDING) + correction
@@ -80,13 +78,13 @@ def _bound_staying(
 
 
 @inlined
-def try_staying(shape: Shape, sweep: Sweep, work: Workspace, doc: Document) -> bool:
+def try_staying(shape: Shape, sweep: Sweep, doc: Document) -> bool:
     """With chance p0, leave the token in hand where it is and move on to the next."""
     cursor = doc.cursor
     token = cursor.position
     own, bound = ZERO, ONE
     if sweep.tokens.paths[token] != NOWHERE:
-        own, bound = _bound_staying(shape, sweep, work, doc, token)
+        own, bound = _bound_staying(shape, sweep, doc, token)
     stayed = bool(uniform(doc.stream) * bound < own)
     cursor.position, cursor.own, cursor.bound = token + stayed, own, bound
     return stayed

@@ -38,37 +38,50 @@ def remove_token(shape: Shape, sweep: Sweep, work: Workspace, doc: Document) -> 
 
 
 @inlined
-def draw_topic(shape: Shape, sweep: Sweep, work: Workspace, doc: Document, hiding: bool) -> None:
-    """Draw the topic, with every path to it summed out, and start the draft path there."""
-    word, old, hidden = doc.cursor.word, doc.cursor.old_topic, ZERO
-    row = row_of(shape, sweep, doc, word)
+def weigh_topics(shape: Shape, sweep: Sweep, doc: Document, hiding: bool) -> None:
+    """Weigh the topics for the token's word, with every path to each summed out."""
+    cursor, hidden = doc.cursor, ZERO
+    old, row = cursor.old_topic, row_of(shape, sweep, doc, cursor.word)
     if hiding:
         hidden = hide_path(shape, sweep, doc, sweep.net.arcs[_path(shape, sweep, doc)[0]])
-    sums, rest, count = weigh(shape, sweep, doc, row, old, work.running, True, word)
-    topic = pick_topic(shape, sweep, doc, row, work.running, sums, rest)
-    own = hidden * doc.inverse[old] * (np.float32(count) + row.beta[old])
-    if hiding and stays_after_all(doc, own, total(sums) + rest):
+    sums, rest, count = weigh(shape, sweep, doc, row, old, True, cursor.word)
+    store(doc.sums, 0, sums)
+    cursor.rest = rest
+    cursor.hidden_weight = hidden * doc.inverse[old] * (np.float32(count) + row.beta[old])
+
+
+@inlined
+def draw_topic(shape: Shape, sweep: Sweep, doc: Document, hiding: bool) -> None:
+    """Draw the topic, and start the draft path there."""
+    cursor, sums = doc.cursor, load(doc.sums, 0)
+    row = row_of(shape, sweep, doc, cursor.word)
+    topic = pick_topic(shape, sweep, doc, row, sums, cursor.rest)
+    if hiding and stays_after_all(doc, cursor.hidden_weight, total(sums) + cursor.rest):
         topic = FAILED
     doc.draft[0] = NOWHERE if topic == FAILED else sweep.net.entry[topic]
 
 
 @inlined
-def _draw_fork(
-    net: Network, doc: Document, running: Floats, hop: int, by_slot: Floats, by_target: Floats
-) -> None:
-    """Settle the fork in the draft, in proportion to by_slot[s] * by_target[target of s]."""
-    fork = net.forks[~doc.draft[hop]]
-    start, sums = fork.start, splat(0)
-    size = fork.stop - start
-    for block in blocks(0, size):
-        slot = start + block
+def _weigh_fork(net: Network, doc: Document, hop: int, by_slot: Floats, by_target: Floats) -> None:
+    """Give each slot s of the draft's fork the weight by_slot[s] * by_target[target of s]."""
+    fork, sums = net.forks[~doc.draft[hop]], splat(0)
+    for slot in blocks(fork.start, fork.stop):
         sums += load(by_slot, slot) * load(by_target, net.block_target[slot >> 4])
-        store(running, block, sums)
-    index = pick(running, size, sums, uniform(doc.stream))
-    if index == FAILED:
-        doc.draft[0] = doc.draft[hop] = NOWHERE
-    else:
-        doc.draft[hop] = net.slot_arc[start + index]
+        store(doc.running, slot - fork.start, sums)
+    store(doc.sums, 0, sums)
+
+
+@inlined
+def _draw_forks(net: Network, work: Workspace, queued: int, hop: int) -> None:
+    """Settle the weighed forks of the queued documents."""
+    for task in span(0, queued):
+        doc = moved(work.first, work.tasks[task].document)
+        fork = net.forks[~doc.draft[hop]]
+        index = pick(doc.running, fork.stop - fork.start, load(doc.sums, 0), uniform(doc.stream))
+        if index == FAILED:
+            doc.draft[0] = doc.draft[hop] = NOWHERE
+        else:
+            doc.draft[hop] = net.slot_arc[fork.start + index]
 
 
 @inlined
@@ -92,13 +105,17 @@ def draw_hop(shape: Shape, net: Network, work: Workspace, live: int, hop: int) -
         for member in span(0, live):
             doc = moved(work.first, work.places[member])
             doc.draft[hop] = net.arcs[doc.draft[hop - 1]].above
-    for task in span(0, _queue_forks(work, live, hop, net.parent_forks)):
+    queued = _queue_forks(work, live, hop, net.parent_forks)
+    for task in span(0, queued):
         doc = moved(work.first, work.tasks[task].document)
-        _draw_fork(net, doc, work.running, hop, doc.weight, doc.coefficient)
+        _weigh_fork(net, doc, hop, doc.weight, doc.coefficient)
+    _draw_forks(net, work, queued, hop)
     if hop == 0 and shape.spread > 0:
-        for task in span(0, _queue_forks(work, live, hop, 2**31)):
+        queued = _queue_forks(work, live, hop, 2**31)
+        for task in span(0, queued):
             doc = moved(work.first, work.tasks[task].document)
-            _draw_fork(net, doc, work.running, hop, net.weight, doc.weight)
+            _weigh_fork(net, doc, hop, net.weight, doc.weight)
+        _draw_forks(net, work, queued, hop)
 
 
 @inlined
@@ -131,7 +148,9 @@ def step(shape: Shape, sweep: Sweep, work: Workspace, live: int, hiding: bool) -
         refresh(shape, sweep, work, live)
     refresh_paths(shape, sweep, work, live)
     for member in span(0, live):
-        draw_topic(shape, sweep, work, moved(work.first, work.places[member]), hiding)
+        weigh_topics(shape, sweep, moved(work.first, work.places[member]), hiding)
+    for member in span(0, live):
+        draw_topic(shape, sweep, moved(work.first, work.places[member]), hiding)
     if shape.depth > 1 or shape.spread > 0:
         for hop in range(shape.stored):
             draw_hop(shape, sweep.net, work, live, hop)

@@ -100,11 +100,11 @@ def add_to_row(shape: Shape, sweep: Sweep, doc: Document, topic: int) -> None:
 
 
 @inlined
-def _weigh_prior(width: int, doc: Document, beta: Floats, running: Floats) -> Any:
+def _weigh_prior(width: int, doc: Document, beta: Floats) -> Any:
     sums = splat(0)
     for block in blocks(0, width):
         sums += load(doc.chance, block) * load(beta, block)
-        store(running, block, sums)
+        store(doc.running, block, sums)
     return sums
 
 
@@ -115,7 +115,6 @@ def weigh(
     doc: Document,
     row: Row,
     topic: int,
-    running: Floats,
     keep: bool,
     coming: int,
 ) -> tuple[Any, Any, Any]:
@@ -129,7 +128,7 @@ def weigh(
     if shape.sparse:
         rest = np.float32(doc.cursor.smoothing)
         if row.seeded:
-            rest = total(_weigh_prior(width, doc, row.beta, running))
+            rest = total(_weigh_prior(width, doc, row.beta))
         if not keep:
             for block in range(0, 2 * LANES, LANES):
                 prefetch(counts.table, counts.rows[coming].start + block)
@@ -145,7 +144,7 @@ def weigh(
                 reach = larger(reach, splat(0))
             sums += reach * load(doc.inverse, block) * (emitted + load(row.beta, block))
         if keep:
-            store(running, block, sums)
+            store(doc.running, block, sums)
         elif not shape.sparse:
             prefetch(tail(counts.table, coming * width), block)
     if shape.sparse:
@@ -154,15 +153,13 @@ def weigh(
 
 
 @inlined
-def pick_topic(
-    shape: Shape, sweep: Sweep, doc: Document, row: Row, running: Floats, sums: Any, rest: Any
-) -> int:
+def pick_topic(shape: Shape, sweep: Sweep, doc: Document, row: Row, sums: Any, rest: Any) -> int:
     """Draw a topic from what `weigh` returned."""
     width = sweep.net.width
     if not shape.sparse:
-        return pick(running, width, sums, uniform(doc.stream))
+        return pick(doc.running, width, sums, uniform(doc.stream))
     if uniform(doc.stream) * (total(sums) + rest) < rest:
-        sums = _weigh_prior(width, doc, row.beta, running)
-        return pick(running, width, sums, uniform(doc.stream))
-    place = pick(running, (row.size + LANES - 1) & -LANES, sums, uniform(doc.stream))
+        sums = _weigh_prior(width, doc, row.beta)
+        return pick(doc.running, width, sums, uniform(doc.stream))
+    place = pick(doc.running, (row.size + LANES - 1) & -LANES, sums, uniform(doc.stream))
     return FAILED if place == FAILED else int(row.topics[place])
