@@ -1,6 +1,6 @@
 """Corpora drawn from a model, together with the truth behind them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice, product
 from typing import Any
@@ -24,6 +24,7 @@ from pamkit.model import Model
 from pamkit.model.hierarchy import level_index
 from pamkit.model.parts import Documents, Run
 from pamkit.sampling.setup import MAX_TOKENS, blank_state, check_memory
+from pamkit.sampling.trace import trace_row
 from pamkit.sampling.view import View, numbered
 from pamkit.spec import Spec, SpecLike, resolve
 
@@ -156,7 +157,7 @@ def simulate(
     """
     spec, lengths = resolve(spec), _lengths(documents, length)
     rng, processes = generator_of(whole_number(seed, "seed", 0), "simulate"), processes_of(spec)
-    if not isinstance(vocabulary, Sequence):
+    if not isinstance(vocabulary, Iterable):
         check_memory(100 * whole_number(vocabulary, "vocabulary", 1))
         vocabulary = _made_up_words(spec, vocabulary)
     offsets, labels = starts_of(lengths), _observed_labels(spec, documents, rng)
@@ -166,18 +167,14 @@ def simulate(
     state.recount()
 
     view, counted = shown(state, processes)
-    parameters = view.parameters(view.lexicon(blank.vocabulary), counted, tally.arc_tokens(state))
+    arc_tokens = tally.arc_tokens(state)
+    parameters = view.parameters(view.lexicon(blank.vocabulary), counted, arc_tokens)
+    word_tally = tally.WordTally.of(state, tally.word_terms(state))
+    row = {"sweep": 0} | trace_row(state, processes, counted, word_tally, arc_tokens)
+    trace = {name: np.array([value]) for name, value in row.items()}
     shares = view.proportions(parameters, 0, key_of(seed), 1)
     training = Documents(blank.ids, labels, state.lengths, *shares)
-    run = Run(
-        spec.to_dict(),
-        spec.preset_name,
-        0,
-        seed,
-        "random",
-        "",
-        {"sweep": np.zeros(0, "i8"), "log_likelihood": np.zeros(0)},
-    )
+    run = Run(spec.to_dict(), spec.preset_name, 0, seed, "random", "", trace)
     truth = Truth(parameters, blank.vocabulary, blank.preprocessing, training, run)
     if labels is None:
         ids = [node.id for node in truth.nodes(truth.levels[1])]

@@ -173,10 +173,10 @@ class State:
     def resize(self, level: int, size: int, keep: Bools) -> None:
         """Give a learned level `size` nodes, at least two: those marked in `keep`, then new ones.
 
-        The nodes that go must have no tokens. New edges have the spec's or the default alphas.
+        Those that go must have no tokens. New edges have the spec's or the default alphas.
         """
         old_layout, old_edges = self.layout, self.open_edges
-        dag, index = self.rearranged(keep, {level: size})
+        dag, index = self.rearranged(keep | (self.serial >= 0), {level: size})
         layout = lower(dag)
         self.alpha = carried(self.alpha, index.dimension, priors.first_alpha(dag, layout.choices))
         level_beta = carried(

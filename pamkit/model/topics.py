@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pamkit.arrays import Floats, Ints
+from pamkit.engine.threads import whole_number
 from pamkit.engine.words import Entries, prior_totals
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ class Lexicon:
         score = np.log(distribution)
         if distinctive:
             score -= (1 - RELEVANCE) * np.log(self.frequency + 1)
-        n = max(0, min(n, len(score)))
+        n = min(whole_number(n, "the number of words", 0), len(score))
         best = np.flatnonzero(score >= np.partition(score, -n)[-n])
         return [self.vocabulary[word] for word in best[np.argsort(-score[best], kind="stable")[:n]]]
 

@@ -3,6 +3,8 @@
 import time
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -239,6 +241,12 @@ class Chain:
         self._sampler.gather()
         checkpoint.write(path, self.spec, self.corpus, self.settings, self.state, self._progress)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle and copy by way of a checkpoint, as scratch memory holds views of one buffer."""
+        with TemporaryDirectory() as folder:
+            self.save(path := Path(folder, "chain"))
+            return _from_bytes, (path.read_bytes(), self.corpus, self._threads)
+
     @classmethod
     def load(
         cls, path: PathLike, corpus: Any, threads: int | None = 1, client: Any = None
@@ -250,6 +258,12 @@ class Chain:
         chain._adopt(spec, corpus, settings, state, progress, threads)
         chain._prepare(client)
         return chain
+
+
+def _from_bytes(saved: bytes, corpus: Corpus, threads: int) -> Chain:
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "chain")).write_bytes(saved)
+        return Chain.load(path, corpus, threads)
 
 
 def _check_shardable(processes: list[LevelProcess], client: Any) -> None:

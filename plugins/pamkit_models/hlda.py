@@ -7,7 +7,7 @@ from pydantic import Field
 
 from pamkit import Spec
 from pamkit.errors import SpecError
-from pamkit.hooks import Preset, Prior, Process, Size, hookimpl
+from pamkit.hooks import Preset, Prior, Process, hookimpl
 from pamkit_models.learned import Initial, PresetOptions, ProcessOptions, learned_level, word_keys
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ class LevelOptions(ProcessOptions):
 
 
 class HldaOptions(PresetOptions):
-    depth: Size = Field(3, ge=2, le=32, description="Levels in the tree; the root counts.")
+    depth: int = Field(3, ge=2, le=32, description="Levels in the tree; the root counts.")
     gamma: Prior = Field(1.0, description="How readily a document opens a new branch.")
     alpha: Prior = Field(10.0, description="Dirichlet parameter of each level in a document.")
     beta: Prior = Field(0.1, description="Symmetric Dirichlet over a topic's words.")

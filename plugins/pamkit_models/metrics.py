@@ -30,7 +30,7 @@ class Information(Options):
 
 
 class TopWords(Options):
-    words: Size = Field(10, ge=2, description="Top words of each node or topic.")
+    words: int = Field(10, ge=2, description="Top words of each node or topic.")
 
 
 def _unavailable(reason: str) -> Exception:

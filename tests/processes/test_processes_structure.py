@@ -131,3 +131,25 @@ def learned(name, process, **keys):
 def test_a_combination_without_meaning_is_refused_with_the_reason(levels, reason):
     with pytest.raises(SpecError, match=reason):
         pamkit.Spec.from_dict({"levels": levels})
+
+
+def test_a_learned_level_that_no_token_reaches_keeps_one_node(tmp_path):
+    corpus = pamkit.Corpus.from_tokens([["a", "a"]] * 5)
+    chain = pamkit.Chain({"levels": [ROOT | {"exits": 1}, learned("a", "hdp")]}, corpus)
+    shares = []
+    for _ in range(20):
+        chain.sweep()
+        chain.save(tmp_path / "chain")
+        shares.append(
+            [n.share for n in pamkit.Chain.load(tmp_path / "chain", corpus).model().nodes("a")]
+        )
+    assert [0] in shares
+
+
+@pytest.mark.parametrize("value", [1e-12, 1e-6, 1e-3])
+@pytest.mark.parametrize("option", ["sub_gamma", "super_gamma", "sub_concentration"])
+def test_tiny_concentrations_give_numbers(option, value):
+    spec = pamkit.preset("np_pam", **{option: value})
+    model = pamkit.fit(spec, [["a", "b"], ["c", "d"]] * 5, 20, learn_priors=False)
+    np.testing.assert_allclose(model.doc_topic.sum(axis=1), 1)
+    assert np.isfinite(model.trace["log_likelihood"]).all()

@@ -3,6 +3,7 @@
 import logging
 import math
 import multiprocessing
+import pickle
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -180,3 +181,12 @@ def test_a_fit_that_cannot_fit_in_memory_is_refused_with_the_estimate(monkeypatc
 def test_a_bad_argument_is_named(wrong, themed):
     with pytest.raises(PamkitError, match=next(iter(wrong))):
         pamkit.fit("lda", themed, **wrong)
+
+
+def test_a_pickled_chain_goes_on_like_the_original(themed):
+    chain = Chain("hpam1", themed)
+    chain.sweep(3)
+    copy = pickle.loads(pickle.dumps(chain))
+    chain.sweep(9)
+    copy.sweep(9)
+    assert (copy.token_topics() == chain.token_topics()).all()

@@ -74,12 +74,14 @@ def test_degenerate_corpora_fit(name, documents):
 
 
 @pytest.mark.parametrize("name", PRESETS)
-def test_a_simulated_truth_describes_its_corpus(name):
+def test_a_simulated_truth_describes_its_corpus(name, tmp_path):
     corpus, truth = pamkit.simulate(name, documents=40, length=200, vocabulary=30, seed=3)
     topics = truth.token_topics()
     expected = np.bincount(topics, minlength=len(truth.topics)) @ truth.topic_word
     observed = np.bincount(corpus.words, minlength=30)
     assert (np.abs(observed - expected) < 5 * np.sqrt(expected) + 3).all()
+    truth.save(tmp_path / "truth")
+    assert pamkit.load(tmp_path / "truth").transform(corpus[:2]).shape == (2, len(truth.topics))
     assert truth.doc_topic.shape == (40, len(truth.topics))
     assert (pamkit.simulate(name, 40, 200, 30, seed=3)[0].words == corpus.words).all()
 

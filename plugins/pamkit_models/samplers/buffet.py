@@ -18,7 +18,7 @@ from pamkit_models.samplers.buffet_step import Counter, redraw_rows
 from pamkit_models.samplers.restaurants import RATE, SHAPE
 
 TRIES = 1000
-"""How often a buffet, or a new document's row, is redrawn to give every document a topic."""
+"""How often a simulated document goes round the buffet, if it needs a topic and takes none."""
 
 
 def expected_topics(documents: int, eta: float, delta: float, sigma: float) -> float:
@@ -197,13 +197,13 @@ class Buffet(LevelProcess):
         Where that is too rare to wait for, a document that took nothing goes round again.
         """
         lengths, parameters = state.lengths, self._parameters(state)
+        if parameters[0] * TRIES < 20:
+            raise PamkitError(f"to simulate, eta must be at least {20 / TRIES:g}.")
         patient = np.count_nonzero(lengths) * np.exp(-parameters[0]) < 4
-        for _ in range(TRIES):
+        while True:
             taken = _visit(lengths > 0, not patient, *parameters, rng)
             if all(len(row) or not length for row, length in zip(taken, lengths, strict=True)):
                 break
-        else:
-            raise PamkitError("eta is too small to give every document a topic. Raise it.")
         dishes = np.concatenate(taken)
         rows = np.zeros((len(lengths), max(2, dishes.max() + 1)), bool)
         rows[np.repeat(np.arange(len(rows)), [*map(len, taken)]), dishes] = True

@@ -97,7 +97,7 @@ class Sticks(LevelProcess):
         left = np.exp(
             log_rest - np.concatenate([[0], breaks, [depth + rng.exponential(1 / gamma)]])
         )
-        return np.append(-np.diff(left), left[-1])
+        return np.asarray(left - np.append(left[1:], 0))
 
     def _draw_sticks(
         self, state: State, tables: Ints, top_tables: Ints, draws: int, rng: np.random.Generator
