@@ -27,10 +27,11 @@ def main():
         "--parts", nargs="+", choices=PARTS, default=[part.__name__ for part in USUAL]
     )
     parser.add_argument("--blocks", type=int, default=10, help="timed blocks of ten sweeps")
-    parser.add_argument("--match", default="", help="only the peers' rows whose names hold this")
+    parser.add_argument("--match", default="", help="a regular expression for the peers' rows")
     parser.add_argument("--old-tomotopy", metavar="PYTHON", help="one with tomotopy 0.13, for hLDA")
     parser.add_argument("--size", type=int, nargs=2, default=(10, 20), help="for hierarchy")
     parser.add_argument("--seeds", type=int, default=3, help="for hierarchy")
+    parser.add_argument("--sweeps", type=int, default=1000, help="for whole")
     arguments = parser.parse_args()
 
     corpus, features = (

@@ -1,5 +1,7 @@
 """Sampling speed: against the peers, on other shapes of corpus and graph, and on two threads."""
 
+import re
+
 import networkx as nx
 import numpy as np
 from timing import heading, in_turn, ours, per_token, row
@@ -69,7 +71,7 @@ def peers(corpus, arguments):
         contests.append(("hlda", preset("hlda", learn=[]), [rival]))
     _contest_heading(arguments.blocks)
     for name, spec, rivals in contests:
-        if arguments.match in name:
+        if re.search(arguments.match, name):
             _contest(name, spec, corpus, rivals, arguments.blocks)
 
 

@@ -10,8 +10,6 @@ from timing import command, heading, row, timed
 
 import pamkit
 
-SWEEPS = 1000
-
 
 def _split(corpus):
     order = np.random.default_rng(0).permutation(len(corpus))
@@ -135,18 +133,17 @@ def reading(corpus, arguments):
 
 
 def whole(corpus, arguments):
-    """From a JSON Lines file to a saved hPAM2: 10 x 20, 1,000 sweeps, two threads. Run once."""
+    """From a JSON Lines file to a saved hPAM2: 10 x 20, two threads. Run once."""
 
     def rival(path):
         counts, words = _vectorise(arguments.corpus)
         documents = [np.repeat(words[each.indices], each.data).tolist() for each in counts]
-        _tomotopy_model(documents, SWEEPS, 2).save(str(path))
+        _tomotopy_model(documents, arguments.sweeps, 2).save(str(path))
         return counts.sum()
 
     with tempfile.TemporaryDirectory() as folder:
-        own = command(
-            "fit", "hpam2", arguments.corpus, "-o", Path(folder, "m.pamkit"), "--threads", 2
-        )
+        flags = "-o", Path(folder, "m.pamkit"), "--threads", 2, "--sweeps", arguments.sweeps
+        own = command("fit", "hpam2", arguments.corpus, *flags)
         other, tokens = timed(rival, Path(folder, "m.bin"))
     heading("file to saved model", "seconds", "tokens kept")
     row("pamkit", f"{own:.0f}", f"{len(corpus.words):,}")
