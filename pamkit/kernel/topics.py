@@ -87,7 +87,7 @@ def add_to_row(shape: Shape, sweep: Sweep, doc: Document, topic: int) -> None:
     if shape.sparse:
         if not sweep.own or sweep.tokens.words[cursor.position + 1] != cursor.word:
             return
-        place = np.int64(cursor.row_size)
+        place = int(cursor.row_size)
         for block in blocks(0, cursor.row_size):
             place = _spot(doc.row_topics, block, topic, place)
         if place == cursor.row_size:
