@@ -33,6 +33,8 @@ def _release(client: Any, shards: list[Any]) -> None:
 
 
 class ClusterSampler(Sampler):
+    call_seconds = 0.7  # each call goes by way of the scheduler, which takes milliseconds
+
     def __init__(self, state: State, schedule: Schedule, client: Any) -> None:
         super().__init__(state, schedule)
         self.bytes_sent = 0

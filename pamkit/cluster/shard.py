@@ -34,8 +34,8 @@ class Shard:
     """A Dask actor. It is born empty, so that one which Dask remakes cannot pass for the old."""
 
     def __init__(self) -> None:
-        self._inbox: queue.SimpleQueue[tuple[int, Ints] | None] = queue.SimpleQueue()
-        self._early: list[tuple[int, Ints]] = []
+        self._inbox: queue.SimpleQueue[tuple[int, bytes] | None] = queue.SimpleQueue()
+        self._early: list[tuple[int, bytes]] = []
         self._clock = 0  # rounds done
         self._sampler: Sampler | None = None
         self._tokens: Tokens | None = None
@@ -100,14 +100,15 @@ class Shard:
             sampler.state.publish()
         for round_ in range(first, last):
             changes = sampler.propose(round_, key, shortcut)
-            deliveries = [peer.deliver(self._clock, changes) for peer in peers]
+            letter = changes.tobytes()
+            deliveries = [peer.deliver(self._clock, letter) for peer in peers]
             sampler.commit(changes)
             for _ in deliveries:
-                sampler.commit(np.array(self._receive(deliveries)))
+                sampler.commit(np.frombuffer(bytearray(self._receive(deliveries)), np.int64))
             self._clock, sent = self._clock + 1, sent + changes.nbytes * len(deliveries)
         return sent
 
-    def _receive(self, deliveries: list[Any]) -> Ints:
+    def _receive(self, deliveries: list[Any]) -> bytes:
         """Wait for one shard's changes of this round. A quicker one may have sent the next's."""
         while all(clock != self._clock for clock, _ in self._early):
             for delivery in deliveries:
@@ -121,7 +122,7 @@ class Shard:
 
     # Dask runs coroutines on the worker's event loop, so these two get through during `run`.
 
-    async def deliver(self, clock: int, changes: Ints) -> None:
+    async def deliver(self, clock: int, changes: bytes) -> None:
         self._inbox.put((clock, changes))
 
     async def abandon(self) -> None:

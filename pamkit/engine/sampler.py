@@ -3,13 +3,13 @@
 import numpy as np
 
 from pamkit.arrays import Ints
-from pamkit.compiler.choices import ranges
 from pamkit.compiler.lower import Layout
 from pamkit.engine import documents, tally
 from pamkit.engine.state import State
 from pamkit.engine.tally import Terms
 from pamkit.engine.threads import together
 from pamkit.engine.workspace import Scratch, default_lockstep
+from pamkit.kernel.counts import close_gaps
 from pamkit.kernel.records import CHANGE, TURN, Schedule, Sweep
 from pamkit.kernel.rounds import COUNTERS, runner
 
@@ -28,6 +28,9 @@ class Sampler:
     Between `gather` and the next `run`, `state` is whole. A sampler that keeps the tokens
     elsewhere overrides the public methods.
     """
+
+    call_seconds = 0.1
+    """How long one `run` should last. Ctrl-C waits for it."""
 
     def __init__(
         self, state: State, schedule: Schedule, threads: int = 1, lockstep: int | None = None
@@ -90,7 +93,8 @@ class Sampler:
         """Sample one round and return its moves, as CHANGE records in int64, unapplied."""
         self._run(self._sweep(True, shortcut), self._word_cuts[:1], round_, round_ + 1, True, key)
         turns = self.schedule.turns[slice(*self.schedule.round_start[round_ : round_ + 2])]
-        return self.schedule.log.view(np.int64)[ranges(turns["log_start"], turns["changes"])]
+        log = self.schedule.log.view(np.int64)
+        return log[: close_gaps(turns, log)]
 
     def commit(self, changes: Ints) -> None:
         """Apply moves that this or another sampler proposed."""

@@ -35,7 +35,7 @@ def merged(parts: Iterable[Terms]) -> Terms:
 
 
 def _histogram(indices: int, tokens: int, listed: int) -> Histogram:
-    bound = max(2, min(64, tokens + 1, 4_000_000 // indices))
+    bound = max(2, min(max(64, 100_000 // indices), tokens + 1, 4_000_000 // indices))
     room = np.empty((tokens // bound + listed + 1, 2), np.int64)
     return Histogram(np.zeros((indices, bound), np.int32), bound, room, np.zeros(1, np.int64))
 

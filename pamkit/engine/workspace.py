@@ -10,7 +10,7 @@ _LINE = 64  # bytes in a cache line
 
 def default_lockstep(net: Network) -> int:
     """Return how many documents to keep in hand: eight, while their rows fit the nearest cache."""
-    return 8 if net.width * net.shape.depth <= 128 else 4
+    return 8 if net.width * net.shape.depth <= 128 else 3 if net.shape.sparse else 4
 
 
 class Scratch:

@@ -78,3 +78,14 @@ def count_tokens(net: Network, counts: WordCounts, tokens: Tokens, start: int, s
         topic = arcs[tokens.paths[token, 0]].column
         _add(target, net.shape.sparse, net.width, tokens.words[token], topic, 1)
         target.totals[topic] += 1
+
+
+@kernel
+def close_gaps(turns: Array, log: Ints) -> int:
+    """Move a round's logged changes to the front of the log, and return their number."""
+    size, entries = 0, unchecked(log)
+    for turn in turns:
+        for entry in span(turn.log_start, turn.log_start + turn.changes):
+            entries[size] = entries[entry]
+            size += 1
+    return size

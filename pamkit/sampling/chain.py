@@ -38,8 +38,6 @@ PERIOD = 10
 SAMPLES = 10
 """Samples over which a model's document proportions are averaged."""
 
-CALL_SECONDS = 0.1
-
 
 class Chain:
     """A Gibbs sampler's state, which can be advanced, read and saved.
@@ -127,7 +125,7 @@ class Chain:
                 last = min(rounds, first + self._rounds_per_call)
                 self._sample(first, last)
                 pace = (time.perf_counter() - began + 1e-9) / (last - first)
-                self._rounds_per_call = max(1, int(CALL_SECONDS / pace))
+                self._rounds_per_call = max(1, int(self._sampler.call_seconds / pace))
                 progress.round = last % rounds
                 if last == rounds:
                     progress.sweeps += 1

@@ -81,7 +81,8 @@ def test_selecting_a_node_shows_all_about_it(show, model, corpus):
     assert page.inner_text("div.bar > :first-child") == best.label
 
     page.locator("#panel .link").nth(1).click()
-    assert page.inner_text("#panel h2") == node.children[0].id
+    edges = model.graph[node.id]  # the two strongest can tie
+    assert edges[page.inner_text("#panel h2")]["share"] == edges[node.children[0].id]["share"]
     page.go_back()
     page.locator("#panel h2", has_text=node.id).wait_for()
     page.reload()

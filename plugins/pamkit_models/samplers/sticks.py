@@ -21,6 +21,9 @@ The last spare node holds all of that rest, so the only error is that two new no
 there in one sweep and be taken for one.
 """
 
+LEARNING_CHANCE = 0.25
+"""The share of sweeps after which the concentrations are redrawn, as they move slowly."""
+
 MOST_SPARES = 10_000
 CLOSED = np.log(1e-12)
 """An unused edge with less of its parent's sticks than this is closed, to avoid denormal floats."""
@@ -66,7 +69,7 @@ class Sticks(LevelProcess):
             weight = np.tile(self.recall(state, "concentration") * sticks, len(edges))
             opened = draw_tables(weight, tables.ravel(), np.ones(tables.size, np.int64), rng)
             top_tables = opened.reshape(tables.shape).sum(axis=0)
-        if turn.learn and self.options.learn:
+        if turn.learn and self.options.learn and rng.random() < LEARNING_CHANCE:
             self._learn(state, turn, edges, tables, top_tables)
         self._draw_sticks(state, tables, top_tables, int(top_tables.sum()), rng)
 
