@@ -25,7 +25,9 @@ def test_defaults_give_an_ordinary_spec_with_open_priors(name):
     assert (len(dag.parent), dag.topics.sum()) == SHAPES[name]
     assert np.isnan(np.concatenate([dag.alpha, dag.exit_alpha])).all()
     fixed = (dag.level == 1) & ~dag.is_leaf & (dag.topics > 0) & (dag.level_prior is None)
-    np.testing.assert_array_equal(dag.beta, np.where(fixed, 0.4, np.nan))
+    fixed |= dag.is_leaf & (name == "lda")
+    beta = 0.1 if name == "lda" else 0.4
+    np.testing.assert_array_equal(dag.beta, np.where(fixed, beta, np.nan))
     assert dag.learn_beta[1] != fixed.any()
     assert (dag.level_prior == 10) == (name == "hpam1")
     assert dag.gate.any() == (name == "gated")
